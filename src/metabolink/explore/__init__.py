@@ -1,0 +1,1 @@
+"""Look-ups, explanations, reports and exports."""

@@ -1,0 +1,1 @@
+"""Neo4j and no biology: connection, writer, stored files and the local server."""

@@ -1,0 +1,1 @@
+"""From the graph to matrices, models and scored links."""
