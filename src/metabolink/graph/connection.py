@@ -1,0 +1,145 @@
+"""A connection to one Neo4j database: reading, the format check, and errors in plain words."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j import exceptions
+
+from metabolink.errors import DatabaseError, MetabolinkError
+
+FORMAT_VERSION = 1
+RETRY_SECONDS = 8
+
+Result = TypeVar("Result")
+
+# The driver would otherwise print each retry to stderr.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class Address:
+    uri: str
+    user: str
+    password: str = field(repr=False)
+    database: str | None
+
+    def driver(self) -> neo4j.Driver:
+        return neo4j.GraphDatabase.driver(
+            self.uri,
+            auth=(self.user, self.password) if self.password else None,
+            connection_timeout=10,
+            max_transaction_retry_time=RETRY_SECONDS,
+            initial_retry_delay=0.1,
+            notifications_min_severity="OFF",
+            telemetry_disabled=True,
+        )
+
+
+def answers(address: Address) -> bool:
+    """Whether the database runs queries yet. Its port opens some seconds earlier."""
+    try:
+        with address.driver() as driver, driver.session(database=address.database) as session:
+            session.run("RETURN 1").consume()
+    except exceptions.AuthError as error:
+        raise _in_plain_words(error, address) from None
+    except (exceptions.GqlError, OSError):
+        return False
+    return True
+
+
+class Graph:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._driver = address.driver()
+        try:
+            self._check_format()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._driver.close()
+
+    @contextmanager
+    def session(self, access: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
+        try:
+            with self._driver.session(
+                database=self.address.database,
+                default_access_mode=access,
+                fetch_size=-1,
+                bookmark_manager=self._driver.execute_query_bookmark_manager,
+            ) as session:
+                yield session
+        except exceptions.GqlError as error:
+            raise _in_plain_words(error, self.address) from error
+
+    def read(
+        self, query: str, parameters: Mapping[str, Any] | None = None, /, **named: Any
+    ) -> list[neo4j.Record]:
+        """Records are tuples that also take a column's name as index."""
+        values = {**(parameters or {}), **named}
+        with self.session(neo4j.READ_ACCESS) as session:
+            return session.execute_read(lambda tx: list(tx.run(query, values)))
+
+    def undisturbed(self, reading: Callable[[], Result]) -> Result:
+        """Repeat `reading` until no swap (see Writer.swap) has overlapped it.
+
+        Neo4j lets a running query see part of another transaction's commit.
+        """
+        while True:
+            before = self._swaps()
+            try:
+                result = reading()
+            except MetabolinkError:
+                if self._swaps() == before:
+                    raise
+            else:
+                if self._swaps() == before:
+                    return result
+
+    def _swaps(self) -> int | None:
+        # Taking the lock waits out a swap that is committing. Nothing is written.
+        query = "MATCH (c:_Control {id: 'swaps'}) SET c.held = true RETURN c.count"
+        with self.session() as session, session.begin_transaction() as tx:
+            counts = tx.run(query).value()
+            tx.rollback()
+        return counts[0] if counts else None
+
+    def _check_format(self) -> None:
+        # Not through `read`, whose retries would delay the news of a wrong address.
+        with self.session(neo4j.READ_ACCESS) as session:
+            occupied = session.run("MATCH (n) RETURN count(n)").value()[0]
+            versions = session.run("MATCH (c:_Control {id: 'format'}) RETURN c.version").value()
+        if occupied and not versions:
+            raise DatabaseError(
+                f"The database at {self.address.uri} holds data that metabolink did not create. "
+                "Use an empty one."
+            )
+        if versions and versions[0] > FORMAT_VERSION:
+            raise DatabaseError(
+                f"This graph has format {versions[0]}, and this metabolink reads up to "
+                f"{FORMAT_VERSION}. Upgrade metabolink."
+            )
+
+
+def _in_plain_words(error: exceptions.GqlError, address: Address) -> DatabaseError:
+    if isinstance(error, exceptions.AuthError):
+        return DatabaseError(
+            f"Neo4j at {address.uri} refused the login of '{address.user}'. "
+            "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+        )
+    if isinstance(error, exceptions.ServiceUnavailable | exceptions.SessionExpired):
+        return DatabaseError(
+            f"No connection to Neo4j at {address.uri}: it is unreachable, or has stopped.\n"
+            "Once it is back, run the same command again; nothing is lost or doubled."
+        )
+    message = str(getattr(error, "message", None) or error).splitlines()[0]
+    if isinstance(error, exceptions.DatabaseError | exceptions.TransientError):
+        message += "\nCheck the server's free space and memory, restart it, and run this again."
+    return DatabaseError(f"Neo4j: {message}")

@@ -1,0 +1,138 @@
+"""The one writer of a database. Each of its transactions is applied exactly once."""
+
+from __future__ import annotations
+
+import time
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import neo4j
+from neo4j import exceptions
+
+from metabolink.errors import DatabaseError
+from metabolink.graph.connection import FORMAT_VERSION, Graph
+from metabolink.progress import note
+
+LANES = 2  # transactions that may run side by side
+WAIT_SECONDS = 60
+
+Statement = tuple[str, dict[str, Any]]
+FENCES = [f"fence-{lane}" for lane in range(LANES)]
+
+_CREATE_CONTROLS = """
+FOREACH (id IN $ids | MERGE (:_Control {id: id}))
+MERGE (c:_Control {id: 'format'}) ON CREATE SET c.version = $version
+"""
+# The first SET takes the lock, so that what is read next is settled.
+_PASS_FENCE = """
+MATCH (f:_Control {id: $fence}) SET f.held = true
+WITH f, f.writer AS writer, f.last AS last SET f.last = $transaction
+RETURN writer, last
+"""
+
+
+class Writer:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._id = uuid.uuid4().hex
+        # A killed writer frees the lock while its last commit may still be landing. That commit
+        # holds a fence, so claiming the fences waits for it.
+        with graph.session() as session:
+            claim = "MATCH (f:_Control) WHERE f.id IN $fences SET f.writer = $writer"
+            session.execute_write(
+                lambda tx: tx.run(claim, fences=FENCES, writer=self._id).consume()
+            )
+
+    def write(self, query: str, /, **parameters: Any) -> None:
+        self.transact([(query, parameters)])
+
+    def transact(self, statements: Sequence[Statement], lane: int = 0) -> None:
+        """Run the statements in one transaction, retrying if the connection drops."""
+        transaction = uuid.uuid4().hex
+
+        def work(tx: neo4j.ManagedTransaction) -> None:
+            passed = tx.run(_PASS_FENCE, fence=FENCES[lane], transaction=transaction)
+            writer, last = passed.single(strict=True)
+            if writer != self._id:
+                raise DatabaseError("Another writer took over. Run the same command again.")
+            if last == transaction:  # it was committed, and only the answer was lost
+                return
+            for query, parameters in statements:
+                tx.run(query, parameters).consume()
+
+        with self.graph.session() as session:
+            session.execute_write(work)
+
+    def swap(self, statements: Sequence[Statement]) -> None:
+        """A transaction that readers in `Graph.undisturbed` see whole or not at all."""
+        count = "MATCH (c:_Control {id: 'swaps'}) SET c.count = coalesce(c.count, 0) + 1"
+        self.transact([*statements, (count, {})])
+
+
+def ensure_schema(graph: Graph, definitions: dict[str, str]) -> None:
+    """Create those of the named constraints and indexes that are missing."""
+    present = {name for (name,) in graph.read("SHOW INDEXES YIELD name")}
+    missing = [statement for name, statement in definitions.items() if name not in present]
+    if missing:
+        with graph.session() as session:
+            session.execute_write(lambda tx: [tx.run(one).consume() for one in missing])
+
+
+def unique_ids(*labels: str) -> dict[str, str]:
+    return {
+        f"{label}_id": f"CREATE CONSTRAINT {label}_id IF NOT EXISTS "
+        f"FOR (n:{label}) REQUIRE n.id IS UNIQUE"
+        for label in labels
+    }
+
+
+@contextmanager
+def writing(graph: Graph) -> Iterator[Writer]:
+    """Hold the database's write lock, which the server frees if this process dies."""
+    if not graph.read("MATCH (c:_Control {id: 'format'}) RETURN 1"):
+        _create_controls(graph)
+    with graph.session() as session:
+        lock = _acquire(session)
+        try:
+            yield Writer(graph)
+        finally:
+            with suppress(exceptions.GqlError):
+                lock.close()
+
+
+def _create_controls(graph: Graph) -> None:
+    # Two first writers may race here; the loser finds the constraint in place.
+    with suppress(DatabaseError):
+        ensure_schema(graph, unique_ids("_Control"))
+    ensure_schema(graph, unique_ids("_Control"))
+    values: dict[str, Any] = {"ids": ["lock", "swaps", *FENCES], "version": FORMAT_VERSION}
+    with graph.session() as session:
+        session.execute_write(lambda tx: tx.run(_CREATE_CONTROLS, values).consume())
+
+
+def _acquire(session: neo4j.Session) -> neo4j.Transaction:
+    take = "MATCH (c:_Control {id: 'lock'}) SET c.held = true"
+    deadline = time.monotonic() + WAIT_SECONDS
+    told = False
+    while True:
+        # The lock's own transaction cannot have a time limit, so a short one tries first.
+        try:
+            with session.begin_transaction(timeout=2) as probe:
+                probe.run(take).consume()
+                probe.rollback()
+            break
+        except exceptions.Neo4jError as error:
+            if not any(word in str(error.code) for word in ("TimedOut", "LockClientStopped")):
+                raise
+        if time.monotonic() > deadline:
+            raise DatabaseError(
+                "Another command is still writing to this database. Try again when it has finished."
+            )
+        if not told:
+            note("Waiting for another command that is writing to this database ...")
+            told = True
+    lock = session.begin_transaction(timeout=0)
+    lock.run(take).consume()
+    return lock
