@@ -5,17 +5,31 @@ Only `Dataset.links` depends on the known links, so replacing it is all that a f
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, Self, TypeVar, cast
 
+import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 Array = NDArray[Any]
+Axis = Literal["rows", "columns"]
+T = TypeVar("T")
+
+
+class Remembering:
+    """Keeps what was derived from an object that never changes, so that folds share the work."""
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        memory = vars(self).setdefault("_memory", {})
+        if key not in memory:
+            memory[key] = compute()
+        return cast(T, memory[key])
 
 
 @dataclass(eq=False)
-class Genes:
+class Genes(Remembering):
     """Every gene in the graph."""
 
     ids: list[str]
@@ -23,7 +37,7 @@ class Genes:
 
 
 @dataclass(eq=False)
-class Terms:
+class Terms(Remembering):
     """The whole disease vocabulary."""
 
     ids: list[str]
@@ -36,14 +50,33 @@ class Terms:
 
 
 @dataclass(eq=False)
-class Side:
+class Side(Remembering):
     """The entities along one axis of a link matrix."""
 
     ids: list[str]
     names: list[str]
 
+    per_entity: ClassVar[tuple[str, ...]] = ()  # further fields with one entry for each entity
+
     def __len__(self) -> int:
         return len(self.ids)
+
+    def take(self, positions: Array) -> Self:
+        """The entities at these positions."""
+        parts: dict[str, Any] = {}
+        for name in ("ids", "names", *self.per_entity):
+            whole = getattr(self, name)
+            parts[name] = (
+                [whole[i] for i in positions] if isinstance(whole, list) else whole[positions]
+            )
+        part = replace(self, **parts)
+        vars(part)["_origin"] = (self, positions)
+        return part
+
+    @property
+    def origin(self) -> tuple[Self, Array] | None:
+        """The side that this one was taken from, and the positions in it."""
+        return vars(self).get("_origin")
 
 
 @dataclass(eq=False)
@@ -57,12 +90,16 @@ class Metabolites(Side):
     pathway_names: list[str]
     all_genes: Genes
 
+    per_entity = ("smiles", "formulas", "classes", "genes", "pathways")
+
 
 @dataclass(eq=False)
 class Diseases(Side):
     terms: Array  # position in all_terms, or -1 if unmapped
     twins: Array  # diseases with the same OMIM id share a number
     all_terms: Terms
+
+    per_entity = ("terms", "twins")
 
 
 @dataclass(eq=False)
@@ -72,12 +109,19 @@ class Correlated(Side):
     # Signed, with ones on the diagonal. Drugs: "correlation". Measures: "microbe", "pathway" too.
     networks: dict[str, Array]
 
+    def take(self, positions: Array) -> Self:
+        part = super().take(positions)
+        part.networks = {kind: m[positions][:, positions] for kind, m in self.networks.items()}
+        return part
+
 
 @dataclass(eq=False)
 class Resembling(Side):
     """New entities, known only by their similarity to those that a model was fitted on."""
 
     similarity: Array  # new x fitted; 0 where the user gave none
+
+    per_entity = ("similarity",)
 
 
 @dataclass(eq=False)
@@ -89,3 +133,19 @@ class Dataset:
     columns: Side
     links: csr_array  # float32 ones
     sources: dict[str, str] = field(default_factory=dict)  # source name -> release
+
+    def with_links(self, links: csr_array) -> Dataset:
+        return replace(self, links=links)
+
+    def take_rows(self, positions: Array) -> Dataset:
+        return replace(self, rows=self.rows.take(positions), links=self.links[positions])
+
+    def side(self, axis: Axis) -> Side:
+        return self.rows if axis == "rows" else self.columns
+
+    def profiles(self, axis: Axis) -> csr_array:
+        """The links, with one row for each entity on that axis."""
+        return self.links if axis == "rows" else self.links.T.tocsr()
+
+    def degrees(self, axis: Axis) -> Array:
+        return np.asarray(self.links.sum(axis=1 if axis == "rows" else 0), dtype=np.int64)

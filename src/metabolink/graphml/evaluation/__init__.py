@@ -1,0 +1,1 @@
+"""Cross-validation: folds, metrics, running many fits, and tuning."""

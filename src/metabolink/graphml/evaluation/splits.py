@@ -1,0 +1,103 @@
+"""Ways to hide links from a model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from metabolink.errors import InputError
+from metabolink.graphml.data import Array, Dataset, Diseases
+
+SPLITS = {
+    "disease": ("pairs", "diseases", "metabolites"),
+    "drug": ("pairs", "drugs", "metabolites"),
+}
+TEST_LINKS = "test-links"
+
+
+@dataclass(eq=False)
+class Fold:
+    """The hidden links are tested against the unknown pairs that lie where `tested` is true."""
+
+    split: str
+    repeat: int  # counted from 1, like the next
+    number: int
+    train: csr_array
+    hidden: csr_array
+    tested: Array  # booleans that broadcast to the shape of the links
+
+    def unknown(self) -> Array:
+        """True for every pair that is no link, hidden or not."""
+        unknown = np.ones(self.train.shape, bool)
+        unknown[self.train.nonzero()] = unknown[self.hidden.nonzero()] = False
+        return unknown
+
+
+def make_folds(
+    data: Dataset, split: str = "pairs", folds: int = 5, repeats: int = 1, seed: int = 0
+) -> list[Fold]:
+    """Each repeat hides every link once. A fold that would hide all links or none is left out."""
+    if split not in SPLITS[data.task]:
+        raise InputError(
+            f"The {data.task} task has no split {split!r}. "
+            f"Choose from: {', '.join(SPLITS[data.task])}."
+        )
+    if folds < 2 or repeats < 1 or seed < 0:
+        raise InputError("Use at least 2 folds, at least 1 repeat, and a seed of 0 or more.")
+    rows, columns = data.links.sorted_indices().nonzero()
+    result = []
+    for repeat in range(1, repeats + 1):
+        random = np.random.default_rng([seed, repeat])
+        if split == "pairs" and data.task == "disease":
+            cells = None
+            link_folds = _deal(np.arange(len(rows)), folds, random, "links")
+        else:
+            cells = _deal(_units(data, split), folds, random, split)
+            link_folds = np.broadcast_to(cells, data.links.shape)[rows, columns]
+        for number in range(folds):
+            hide = link_folds == number
+            if hide.any() and not hide.all():
+                train = _links(rows[~hide], columns[~hide], data)
+                hidden = _links(rows[hide], columns[hide], data)
+                tested = np.ones((1, 1), bool) if cells is None else cells == number
+                result.append(Fold(split, repeat, number + 1, train, hidden, tested))
+    if not result:
+        raise InputError(f"There are too few links to split by {split}. Ingest more links.")
+    return result
+
+
+def folds_of_test_links(data: Dataset, test_links: csr_array, repeats: int = 1) -> list[Fold]:
+    """Train on all the data's links, and test on those of `test_links` that are not among them."""
+    rows, columns = (test_links > data.links).nonzero()
+    hidden = _links(rows, columns, data)
+    if not hidden.nnz:
+        raise InputError(
+            "Every test link is also a training link, so there is nothing to test. "
+            "Name the older source with --links and the newer one with --test-links."
+        )
+    everywhere = np.ones((1, 1), bool)
+    return [Fold(TEST_LINKS, n + 1, 1, data.links, hidden, everywhere) for n in range(repeats)]
+
+
+def _units(data: Dataset, split: str) -> Array:
+    """Cells with the same number are hidden together."""
+    height, width = data.links.shape
+    if split == "pairs":
+        return np.arange(height * width).reshape(height, width)
+    if split == "metabolites":
+        return np.arange(height)[:, None]
+    return (data.columns.twins if isinstance(data.columns, Diseases) else np.arange(width))[None, :]
+
+
+def _deal(units: Array, folds: int, random: np.random.Generator, what: str) -> Array:
+    distinct, positions = np.unique(units, return_inverse=True)
+    if len(distinct) < folds:
+        raise InputError(f"{len(distinct)} {what} cannot fill {folds} folds. Use fewer --folds.")
+    dealt: Array = (random.permutation(len(distinct)) % folds)[positions].reshape(units.shape)
+    return dealt
+
+
+def _links(rows: Array, columns: Array, data: Dataset) -> csr_array:
+    return csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=data.links.shape)

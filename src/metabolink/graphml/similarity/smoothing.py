@@ -1,0 +1,44 @@
+"""Estimates of an entity from its nearest linked neighbours."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from metabolink.graphml.data import Array
+from metabolink.graphml.similarity.matrix import Neighbours, Similarity, ratio
+
+
+def votes(near: Neighbours, decay: float) -> csr_array:
+    """WKNNP's weights: decay^(j-1) s_j / sum(s_j) for the j-th nearest."""
+    return near.matrix(ratio(_decayed(near, decay), near.scores.sum(axis=1, keepdims=True)))
+
+
+def borrow(near: Neighbours, decay: float, vectors: Array, linked: Array) -> Array:
+    """The weighted mean of the neighbours' vectors, or with no neighbour, of all linked ones."""
+    weights = _decayed(near, decay)
+    total = weights.sum(axis=1, keepdims=True)
+    borrowed: Array = near.matrix(ratio(weights, total)) @ vectors
+    borrowed[total[:, 0] == 0] = vectors[linked].mean(axis=0)
+    return borrowed
+
+
+def neighbour_estimate(
+    links: csr_array, rows: Similarity, columns: Similarity, k: int = 10, decay: float = 0.9
+) -> csr_array:
+    """The mean of each pair's estimates from the nearest linked rows and columns."""
+    by_rows = votes(rows.nearest(k, links.sum(axis=1) > 0), decay) @ links
+    by_columns = links @ votes(columns.nearest(k, links.sum(axis=0) > 0), decay).T
+    return csr_array((by_rows + by_columns) * np.float32(0.5))
+
+
+def wknnp(
+    links: csr_array, rows: Similarity, columns: Similarity, k: int = 10, decay: float = 0.9
+) -> csr_array:
+    """The links, with each unknown pair raised to its neighbours' estimate."""
+    return csr_array(links.maximum(neighbour_estimate(links, rows, columns, k, decay)))
+
+
+def _decayed(near: Neighbours, decay: float) -> Array:
+    weights: Array = near.scores * decay ** np.arange(near.scores.shape[1])
+    return weights
