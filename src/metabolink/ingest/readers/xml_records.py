@@ -1,0 +1,85 @@
+"""The records of a large XML file, a few megabytes at a time.
+
+pugixml parses each piece. It has no code to fetch a DTD or to expand a declared entity.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pugixml import pugi
+
+from metabolink.errors import InputError
+from metabolink.ingest.readers.stream import head_text, line_at, pieces
+
+Element = Any  # a pugi.XMLNode, valid only until the next record is asked for
+
+MAX_DEPTH = 64
+
+_OPTIONS = pugi.PARSE_DEFAULT | pugi.PARSE_TRIM_PCDATA | pugi.PARSE_EMBED_PCDATA
+_MARKUP = re.compile(r"<!--.*?-->|<([A-Za-z_][\w.-]*:)?([A-Za-z_][\w.-]*)", re.DOTALL)
+
+
+def root_tag(head: str) -> tuple[str, str]:
+    """The namespace prefix, if any, and name of the first element."""
+    return next(((m[1] or "", m[2]) for m in _MARKUP.finditer(head) if m[2]), ("", ""))
+
+
+def records(path: Path, root: str, record: str) -> Iterator[Element]:
+    """Each `record` element under `root`, or the one that is the whole document."""
+    head = head_text(path)
+    prefix, found = root_tag(head)
+    if found not in (root, record):
+        raise InputError(f"{path} is not XML with a <{root}> root. Check the file and --as.")
+    if "<!ENTITY" in head:
+        raise InputError(f"{path} declares XML entities, which no source does. Remove them.")
+    ending = f"</{prefix}{record}>".encode()
+    root_start, root_end = (b"", b"")
+    if found == root:
+        root_start, root_end = f"<{prefix}{root}>".encode(), f"</{prefix}{root}>".encode()
+
+    document, too_deep = pugi.XMLDocument(), pugi.XPathQuery("/*" * (MAX_DEPTH + 1))
+    offset, is_closed = 0, False
+    for piece in pieces(path, ending):
+        if is_closed and not piece.strip():
+            continue
+        # The root is closed and opened again between pieces, so that each is a document.
+        before = root_start if offset else b""
+        after = root_end if piece.endswith(ending) else b""
+        text = b"".join((before, piece, after))
+        if prefix:  # as Python's own XML library saves a file
+            text = text.replace(f"<{prefix}".encode(), b"<").replace(f"</{prefix}".encode(), b"</")
+        result = document.load_buffer(text, len(text), _OPTIONS, pugi.ENCODING_UTF8)
+        if not result:
+            line = line_at(path, offset) + text.count(b"\n", 0, result.offset)
+            raise _broken(path, line, result.description())
+        if too_deep.evaluate_boolean(document):
+            raise InputError(
+                f"{path} nests elements over {MAX_DEPTH} deep, which no source does. "
+                "Check where it came from."
+            )
+        for parent in document.children(root) if found == root else [document]:
+            yield from parent.children(record)
+        offset, is_closed = offset + len(piece), not after
+    if not is_closed:
+        raise _broken(path, line_at(path, offset), f"no closing </{root}>")
+
+
+def _broken(path: Path, line: int, fault: str) -> InputError:
+    return InputError(
+        f"{path}, line {line}: the XML is cut off or corrupt ({fault}). Download or copy it again."
+    )
+
+
+def texts(parent: Element) -> list[str]:
+    """The distinct texts of an element's children, in order."""
+    return [text for text in dict.fromkeys([c.child_value() for c in parent.children()]) if text]
+
+
+def serialised(element: Element) -> bytes:
+    writer = pugi.BytesWriter()
+    element.print(writer, flags=pugi.FORMAT_RAW)
+    return bytes(writer.getvalue())
