@@ -1,6 +1,7 @@
 """Fetches a pinned list of Maven artifacts into the cache, checking each one's SHA-256."""
 
 import hashlib
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -18,7 +19,7 @@ BROWSER_PINS = SERVER_PINS.with_name("neo4j-browser-5.24.0.txt")
 ATTEMPTS = 3
 
 
-def jar_folder(pins: Path, repository: str | None = None) -> Path:
+def jar_folder(pins: Path) -> Path:
     """The folder of the jars that `pins` lists as `group:artifact:version:classifier digest`.
 
     The folder gets its name only once it is complete, and a cut-off fetch keeps what it had.
@@ -29,15 +30,16 @@ def jar_folder(pins: Path, repository: str | None = None) -> Path:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if not folder.is_dir():
-            _fetch_all(pins, folder, repository)
+            _fetch_all(pins, folder)
     return folder
 
 
-def _fetch_all(pins: Path, folder: Path, repository: str | None) -> None:
+def _fetch_all(pins: Path, folder: Path) -> None:
     from jgo.maven import MavenContext
 
     staging = Path(f"{folder}.part")
     (staging / "checked").mkdir(parents=True, exist_ok=True)
+    repository = os.environ.get("METABOLINK_MAVEN")
     maven = MavenContext(
         repo_cache=staging / "maven",
         remote_repos={"mirror": repository} if repository else None,

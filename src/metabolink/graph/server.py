@@ -1,6 +1,5 @@
 """A Neo4j of the user's own, run from one folder on the bundled Java."""
 
-import os
 import re
 import secrets
 import shlex
@@ -42,6 +41,9 @@ class Running:
 
 
 class LocalServer:
+    pins = SERVER_PINS
+    main_class = settings.MAIN_CLASS
+
     def __init__(self, home: Path, name: str) -> None:
         self.home = home.expanduser().resolve()
         self.name = name  # as the user gives it to --db
@@ -59,7 +61,7 @@ class LocalServer:
                     if self._wait(running):
                         return running
                     continue
-                jars = jar_folder(SERVER_PINS, os.environ.get("METABOLINK_MAVEN"))
+                jars = jar_folder(self.pins)
                 with progress("Starting Neo4j"):
                     running = self._launch(jars)
                     started = self._wait(running)
@@ -89,7 +91,7 @@ class LocalServer:
 
     def running(self) -> Running | None:
         """Find the server by its command line: a recorded pid may since have been reused."""
-        signature = {settings.MAIN_CLASS, f"--home-dir={self.home}"}
+        signature = {self.main_class, f"--home-dir={self.home}"}
         for pid in chain(self._recorded()[:1], psutil.pids()):
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
@@ -102,6 +104,9 @@ class LocalServer:
     def address(self, running: Running) -> Address:
         password = self.password_file.read_text().strip()
         return Address(f"bolt://{HOST}:{running.bolt}", "neo4j", password, "neo4j")
+
+    def settings(self, bolt: int, http: int) -> dict[str, str]:
+        return settings.neo4j_settings(bolt, http)
 
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
@@ -126,13 +131,13 @@ class LocalServer:
     def _launch(self, jars: Path) -> Running:
         bolt, http = free_ports(self._recorded()[1:3])
         self.browser_archive.parent.mkdir(exist_ok=True)
-        settings.write_settings(self.home, settings.neo4j_settings(bolt, http))
+        settings.write_settings(self.home, self.settings(bolt, http))
         if not self.password_file.exists():
             self._set_password(jars)
         command = settings.java_command(
             jars,
             f"{PORTS_FLAG}{bolt},{http}",
-            settings.MAIN_CLASS,
+            self.main_class,
             f"--home-dir={self.home}",
             f"--config-dir={self.home / 'conf'}",
             "--console-mode",

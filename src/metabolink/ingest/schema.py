@@ -48,7 +48,8 @@ NODES: dict[str, dict[str, pa.DataType]] = {
 LINKS: dict[str, dict[str, pa.DataType]] = {
     "Metabolite-ASSOCIATED_WITH-Disease": {},
     "Measure-ASSOCIATED_WITH-Drug": {},
-    "Disease-MAPS_TO-DiseaseTerm": {"method": TEXT},
+    # `omim_term_id` is set where the disease's OMIM id points to another term than its name.
+    "Disease-MAPS_TO-DiseaseTerm": {"method": TEXT, "omim_term_id": TEXT},
     "DiseaseTerm-IS_A-DiseaseTerm": {},
     "GOTerm-IS_A-GOTerm": {},
     "Metabolite-INTERACTS_WITH-Gene": {},
@@ -96,3 +97,20 @@ SCHEMAS: dict[str, pa.Schema] = (
 )
 
 ROOT_TERM = "MESH:C"
+
+# The publishers' slots. Where two name a node, the earlier one's properties win; users' tables
+# come after them, in the order of their names.
+SLOTS = (
+    "hmdb",
+    "medic",
+    "mesh-descriptors",
+    "mesh-supplements",
+    "mesh-trees",
+    "go",
+    "go-annotations",
+    "ctd-genes-curated",
+    "ctd-genes-full",
+    "ctd-go",
+    "ctd-chemicals",
+    "atlas",
+)

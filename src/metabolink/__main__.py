@@ -1,0 +1,3 @@
+from metabolink.cli import main
+
+main(prog_name="metabolink")

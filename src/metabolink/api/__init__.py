@@ -1,0 +1,12 @@
+"""The Python API: a method for each command, returning DataFrames.
+
+Methods import what they need when called, so that a look-up never waits for the model code.
+"""
+
+from metabolink.api.workflows import WorkflowMethods
+
+
+class KnowledgeGraph(
+    WorkflowMethods,
+):
+    """One metabolink database. Get it from `metabolink.connect`."""

@@ -1,0 +1,92 @@
+"""The connection that every method of the API shares."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self, TypeVar
+
+import pandas as pd
+
+from metabolink.errors import InputError
+from metabolink.graph.connection import Address, Graph
+from metabolink.graph.location import locate
+from metabolink.graph.server import LocalServer, Running
+
+PathLike = str | os.PathLike[str]
+Item = TypeVar("Item", bound=PathLike)
+
+
+class Connected:
+    def __init__(self, db: PathLike | None = None) -> None:
+        self.location = locate(db)
+        self._graph: Graph | None = None
+        self._running: Running | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connection. A local server stays up until `stop`."""
+        if self._graph:
+            self._graph.close()
+        self._graph = self._running = None
+
+    @property
+    def graph(self) -> Graph:
+        if self._running and not self._running.alive():
+            self.close()
+        if self._graph is None:
+            if isinstance(self.location, Address):
+                self._graph = Graph(self.location)
+            else:
+                self._running = self.location.start()
+                self._graph = Graph(self.location.address(self._running))
+        return self._graph
+
+    def start(self) -> pd.DataFrame:
+        """Start the local server if need be, and say how other tools can reach it."""
+        server = self._local()
+        address = server.address(server.start())
+        row = {"uri": address.uri, "user": address.user, "password_file": str(server.password_file)}
+        return frame([row | {"folder": str(server.home)}])
+
+    def stop(self) -> bool:
+        """Stop the local server. Returns whether it was running."""
+        self.close()
+        return self._local().stop()
+
+    def _local(self) -> LocalServer:
+        if isinstance(self.location, Address):
+            raise InputError("That server is not metabolink's to start or stop.")
+        return self.location
+
+
+def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] | None = None) -> pd.DataFrame:
+    """Whole numbers stay whole where some are missing."""
+    names = columns or list(dict.fromkeys(key for row in rows for key in row))
+    return frame_of_lists(names, [[row.get(name) for name in names] for row in rows])
+
+
+def frame_of_lists(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> pd.DataFrame:
+    result = pd.DataFrame(rows, columns=list(columns))
+    for position, name in enumerate(columns):
+        if {type(row[position]) for row in rows} == {int, type(None)}:
+            result[name] = pd.array([row[position] for row in rows], "Int64")
+    return result
+
+
+def listed(given: Item | Iterable[Item] | None) -> list[Item]:
+    """Options that may be repeated also take a single value."""
+    if given is None:
+        return []
+    return [given] if isinstance(given, str | os.PathLike) else list(given)  # type: ignore[list-item]
+
+
+def at_least_one(option: str, value: int) -> int:
+    if value < 1:
+        raise InputError(f"{option} must be at least 1, not {value}.")
+    return value

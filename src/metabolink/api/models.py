@@ -1,0 +1,79 @@
+"""Training models and asking them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from metabolink.api.base import Connected, PathLike, at_least_one, frame, listed
+from metabolink.explore import asking, status
+from metabolink.graphml.tasks import tasks_with_links
+
+
+class ModelMethods(Connected):
+    def train(
+        self,
+        task: str | None = None,
+        *,
+        model: str | None = None,
+        links: str | Iterable[str] | None = None,
+        exclude: str | Iterable[str] | None = None,
+        settings: Mapping[str, object] | None = None,
+        top: int = 50,
+        seed: int = 0,
+    ) -> pd.DataFrame:
+        """Fit a model and write its predictions back, by default for every task that has links."""
+        from metabolink.explore.reasons import top_reasons
+        from metabolink.graphml.models import DEFAULT_MODEL, make_model, model_class
+        from metabolink.graphml.training import share_out, train
+
+        at_least_one("--top", top)
+        name, graph = model or DEFAULT_MODEL, self.graph
+        tasks = [task] if task else tasks_with_links(graph, listed(links))
+        tasks = [one for one in tasks if one in model_class(name).tasks] or tasks
+        inputs = share_out(graph, tasks, listed(links), listed(exclude))
+        models = {one: make_model(name, one, seed, settings) for one in tasks}
+        runs = [
+            train(graph, one, models.pop(one), settings or {}, *inputs[one], top, top_reasons)
+            for one in tasks
+        ]
+        return frame([status.run_row(graph, run) for run in runs]).rename(columns={"name": "run"})[
+            ["task", "model", "source", "links", "predicted", "run"]
+        ]
+
+    def predict(
+        self,
+        *,
+        disease: str | None = None,
+        drug: str | None = None,
+        metabolite: str | None = None,
+        measure: str | None = None,
+        smiles: str | None = None,
+        similar_to: PathLike | None = None,
+        top: int | None = None,
+        known: bool = False,
+        model: str | None = None,
+        candidates: str = "linked",
+        biospecimen: str | None = None,
+        merge_isomers: bool = False,
+    ) -> pd.DataFrame:
+        """New links, best first: 10 for a target and 5 for a metabolite, unless `top` is given."""
+        request = asking.Request(
+            disease=disease,
+            drug=drug,
+            metabolite=metabolite,
+            measure=measure,
+            smiles=smiles,
+            similar_to=None if similar_to is None else Path(similar_to).expanduser(),
+            top=None if top is None else at_least_one("--top", top),
+            known=known,
+            model=model,
+            candidates=candidates,
+            biospecimen=biospecimen,
+            merge_isomers=merge_isomers,
+        )
+        graph = self.graph
+        rows = graph.undisturbed(lambda: asking.predict(graph, request))
+        return frame(rows, asking.COLUMNS).astype({"rank": "Int64"})

@@ -1,0 +1,62 @@
+"""The command line: parse, call the Python API, print."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from metabolink import __version__
+from metabolink.cli import common, database, models, sources
+from metabolink.errors import MetabolinkError
+
+
+class Commands(click.Group):
+    """Lists commands in the order of work, and reports errors without a traceback."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted. Nothing is lost: run the same command again.", err=True)
+            sys.stdout.flush()
+            os._exit(130)  # without waiting for threads that are still reading or writing
+        except Exception as error:
+            if ctx.meta.get("debug"):
+                raise
+            raise click.ClickException(_describe(error)) from error
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, MetabolinkError):
+        return str(error)
+    if isinstance(error, OSError):
+        where = f"{error.filename}: " if error.filename else ""
+        return f"{where}{error.strerror or error}. Put that right and run the same command again."
+    if isinstance(error, MemoryError):
+        return "Out of memory. Free some, or give less input, and run the command again."
+    return f"Unexpected {type(error).__name__}: {error}\nAdd --debug to see where it arose."
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="metabolink")
+@common.shared_options
+def main() -> None:
+    """Predict metabolite-disease and drug-metabolite links in a Neo4j knowledge graph.
+
+    \b
+    Example:
+      metabolink demo
+    """
+
+
+for module in (sources, models, database):
+    for command in module.COMMANDS:
+        main.add_command(command)

@@ -1,0 +1,129 @@
+"""Commands that fill the graph, correct it and report on it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from metabolink.cli.common import FILE, connected, result_options
+from metabolink.cli.output import for_people, show
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STATUS_PREVIEW = 10
+STATUS_TABLES = {
+    "source": ("Sources", "name state release checksum records nodes relationships links unplaced"),
+    "unplaced": ("Rows not placed", "source line name detail"),
+    "coverage": ("Diseases mapped to terms, by method", "name diseases share"),
+    "disagreement": ("Name and OMIM id disagree (`map` corrects one)", "name term term_id detail"),
+    "unmapped": ("Diseases without a term", "name"),
+    "run": ("Runs", "task model state source links predicted trained_at detail"),
+}
+
+
+def _count_or_all(ctx: click.Context, parameter: click.Parameter, value: str) -> int | None:
+    return None if value.lower() == "all" else click.IntRange(0).convert(value, parameter, ctx)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=FILE)
+@click.option("--as", "source", metavar="SOURCE", help="What the file is, if it is not recognised.")
+@click.option("--name", help="The name for a table of links. Default: the file's stem.")
+@click.option("--replace", is_flag=True, help="Allow it to remove over a fifth of a source.")
+@click.option("--metabolite-column", help="The heading of a table's metabolites or measures.")
+@click.option("--target-column", help="The heading of a table's diseases or drugs.")
+@click.option(
+    "--inferred-genes",
+    default="50",
+    metavar="N|all",
+    callback=_count_or_all,
+    help="How many of CTD's inferred genes to store for each disease. Default: 50.",
+)
+@result_options
+def ingest(**options: Any) -> None:
+    """Load source files, folders of them, or your own table of links.
+
+    \b
+    Example:
+      metabolink ingest downloads/
+      metabolink ingest my_links.xlsx --name cohort
+    """
+    show_loads(connected().ingest(**options))
+
+
+def show_loads(loads: pd.DataFrame) -> None:
+    reasons = {"left_out": "left out", "why_unplaced": "not placed"}
+    show(loads, [column for column in loads if column not in reasons])
+    if for_people():
+        for column, words in reasons.items():
+            for source, why in loads[["source", column]].dropna().to_numpy():
+                click.echo(f"{source}, {words}: {why}")
+
+
+@click.command()
+@click.argument(
+    "section", type=click.Choice(["sources", "unplaced", "mappings", "runs"]), required=False
+)
+@result_options
+def status(section: str | None) -> None:
+    """Show the sources, rows not placed, disease mappings and runs.
+
+    \b
+    Example:
+      metabolink status
+      metabolink status unplaced --format csv
+    """
+    rows = connected().status(section)
+    if not for_people():
+        show(rows)
+        return
+    if rows.empty:
+        click.echo("None." if section else "This database is empty. Run: metabolink ingest PATH")
+    for kind, part in rows.groupby("kind", sort=False):
+        title, columns = STATUS_TABLES[kind]
+        if kind == "source":
+            part["checksum"] = part["checksum"].str[:8]
+        elif section is None and kind != "run" and len(part) > STATUS_PREVIEW:
+            whole = "unplaced" if kind == "unplaced" else "mappings"
+            title += f": {STATUS_PREVIEW} of {len(part):,}; all with `metabolink status {whole}`"
+            part = part.head(STATUS_PREVIEW)
+        click.secho(title, bold=True)
+        show(part, columns.split())
+        click.echo()
+
+
+@click.command()
+@click.argument("source")
+@result_options
+def forget(source: str) -> None:
+    """Remove a source, as if it had never been loaded.
+
+    \b
+    Example:
+      metabolink forget cohort
+    """
+    left = connected().forget(source)
+    click.echo(f"Forgot {source}.", err=True)
+    show(left, ["name", "release", "nodes", "relationships", "links", "unplaced"])
+
+
+@click.command("map")
+@click.argument("disease")
+@click.argument("term", required=False)
+@click.option("--none", is_flag=True, help="Map the disease to no term.")
+@result_options
+def map_disease(disease: str, term: str | None, none: bool) -> None:
+    """Correct the vocabulary term of a disease, for good.
+
+    \b
+    Example:
+      metabolink map "Phenylketonuria" MESH:D010661
+    """
+    if none == (term is not None):
+        raise click.UsageError("Give either a TERM or --none.")
+    show(connected().map(disease, term))
+
+
+COMMANDS = [ingest, status, forget, map_disease]

@@ -1,0 +1,57 @@
+"""Runs a user's own Cypher and turns the answer into plain values."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import neo4j
+from neo4j import exceptions
+from neo4j import graph as entities
+
+from metabolink.errors import InputError
+from metabolink.graph.connection import Graph
+from metabolink.graph.writer import writing
+from metabolink.progress import note
+
+Answer = tuple[list[str], list[list[Any]]]
+
+
+def run_query(graph: Graph, query: str, parameters: Mapping[str, Any], write: bool) -> Answer:
+    if not write:
+        return graph.undisturbed(lambda: _run(graph, query, parameters, neo4j.READ_ACCESS))
+    with writing(graph):
+        return _run(graph, query, parameters, neo4j.WRITE_ACCESS)
+
+
+def _run(graph: Graph, query: str, parameters: Mapping[str, Any], access: str) -> Answer:
+    # One attempt: nobody knows whether the user's statement may be repeated.
+    with graph.session(access) as session:
+        try:
+            result = session.run(query, dict(parameters))
+            columns, records = list(result.keys()), list(result)
+            changes = result.consume().counters
+        except exceptions.ClientError as error:
+            if access == neo4j.READ_ACCESS and any(
+                word in str(error.code) for word in ("AccessMode", "Forbidden")
+            ):
+                raise InputError("This query writes. Add --write if that is meant.") from error
+            raise InputError(f"Cypher: {str(error.message).splitlines()[0]}") from error
+    if counts := {k: v for k, v in vars(changes).items() if v and not k.startswith("_")}:
+        note(", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in counts.items()))
+    return columns, [[_plain(value) for value in record] for record in records]
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, entities.Path):
+        steps = zip(value.relationships, value.nodes[1:], strict=True)
+        return _plain([value.start_node, *(part for step in steps for part in step)])
+    if isinstance(value, entities.Relationship):
+        return {"type": value.type} | {key: _plain(inner) for key, inner in value.items()}
+    if isinstance(value, Mapping):
+        return {key: _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_plain(inner) for inner in value]
+    return f"{len(value):,} bytes" if isinstance(value, bytes) else str(value)

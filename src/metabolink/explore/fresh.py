@@ -1,0 +1,172 @@
+"""Predictions from the stored model: deeper ranks, known links, and entities it has not seen."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from metabolink.errors import InputError
+from metabolink.explore.predictions import Question, Row
+from metabolink.explore.reasons import top_reasons, top_reasons_for_new
+from metabolink.graph.connection import Graph
+from metabolink.graphml import describe
+from metabolink.graphml.data import Array, Axis, Diseases, Metabolites, Side
+from metabolink.graphml.models.base import Model
+from metabolink.graphml.ranking import known_pairs, ranks, rounded
+from metabolink.ingest.finder import Found
+from metabolink.progress import progress
+
+CANDIDATES_AT_ONCE = 25_000
+
+
+@dataclass
+class Block:
+    """Scores of some rows for some columns."""
+
+    rows: Side
+    columns: Side
+    scores: Array
+    basis: str
+    reasons: Callable[[Array, Array], list[str]]  # of pairs, by their positions in the block
+    known: Array | None = None
+    rank: Array | None = None  # by default, counted within the block
+
+    def best(self, question: Question) -> list[Row]:
+        """Its best new pairs, and all of its known ones if the question asks for those."""
+        known = np.zeros(self.scores.shape, bool) if self.known is None else self.known
+        allowed = np.array(
+            [question.allowed is None or r in question.allowed for r in self.rows.ids]
+        )
+        new = np.flatnonzero(~known & allowed[:, None])
+        flat = self.scores.ravel()
+        if len(new) > question.top:
+            new = new[flat[new] >= np.partition(flat[new], -question.top)[-question.top]]
+        chosen = new[np.argsort(-flat[new], kind="stable")[: question.top]]
+        if question.known:
+            chosen = np.r_[chosen, np.flatnonzero(known & allowed[:, None])]
+            chosen = chosen[np.argsort(-flat[chosen], kind="stable")]
+        if not len(chosen):
+            return []
+        rows, columns = np.unravel_index(chosen, self.scores.shape)
+        used, place = np.unique(columns, return_inverse=True)
+        rank = (
+            ranks(self.scores[:, used], known[:, used]) if self.rank is None else self.rank[:, used]
+        )
+        details = rounded(flat[chosen]), rank[rows, place], self.reasons(rows, columns)
+        return [
+            {
+                "metabolite_id": self.rows.ids[row],
+                "metabolite": self.rows.names[row],
+                "target_id": self.columns.ids[column],
+                "target": self.columns.names[column],
+                "score": float(score),
+                "rank": int(position) or None,
+                "known": bool(known[row, column]),
+                "basis": self.basis,
+                "reason": reason,
+            }
+            for row, column, score, position, reason in zip(rows, columns, *details, strict=True)
+        ]
+
+
+def score_afresh(graph: Graph, model: Model, question: Question) -> list[Row]:
+    data, target, metabolite = model.data_, question.target, question.metabolite
+    rows, columns = _position(data.rows, metabolite), _position(data.columns, target)
+    if target and not len(columns):
+        if not len(rows) or question.all_candidates:
+            raise InputError(
+                f"{target.name} has no link in this run, so only metabolites that have one can be "
+                "ranked for it."
+            )
+        block = new_entities(model, unseen_target(graph, model, target), "columns")
+        only = {metabolite.id} if metabolite else question.allowed
+        return block.best(replace(question, allowed=only))
+    if metabolite and not len(rows):
+        unseen = unseen_metabolites(graph, model, [metabolite.id])
+        return new_entities(model, unseen, "rows", columns).best(question)
+    found = _fitted(model, rows, columns).best(question)
+    if question.all_candidates and target and not metabolite:
+        found += _unlinked_candidates(graph, model, columns, question)
+    return found
+
+
+def new_entities(model: Model, new: Side, axis: Axis, columns: Array | None = None) -> Block:
+    """New rows against the fitted columns, or the fitted rows against new columns."""
+    data = model.data_
+    reasons = partial(top_reasons_for_new, model, new, axis)
+    if axis == "columns":
+        scores = model.score_new_columns(new)
+        return Block(data.rows, new, scores, "new_target", lambda r, c: reasons(c, r))
+    at = np.arange(len(data.columns)) if columns is None else columns
+    scores = model.score_new_rows(new, at)
+    block = Block(
+        new, data.columns.take(at), scores, "new_metabolite", lambda r, c: reasons(r, at[c])
+    )
+    if len(new) == 1:  # alone, it has no place among a target's links
+        block.rank = np.zeros(scores.shape, int)
+    return block
+
+
+def unseen_metabolites(graph: Graph, model: Model, ids: list[str]) -> Side:
+    if not isinstance(model.data_.rows, Metabolites):
+        raise InputError(
+            f"{ids[0]} was not tested against drugs. Give its similarities with --similar-to FILE."
+        )
+    return describe.metabolites(graph, ids, model.data_.rows)
+
+
+def unseen_target(graph: Graph, model: Model, target: Found) -> Side:
+    fitted = model.data_.columns
+    if not isinstance(fitted, Diseases):
+        raise InputError(
+            f"{target.name} is not in this run. Give its similarities with --similar-to FILE."
+        )
+    no_twin = np.array([-1])
+    if target.label == "Disease":
+        return replace(describe.diseases(graph, [target.id], fitted.all_terms), twins=no_twin)
+    term = describe.positions(fitted.all_terms.ids).get(target.id, -1)
+    return Diseases([target.id], [target.name], np.array([term]), no_twin, fitted.all_terms)
+
+
+def _position(side: Side, wanted: Found | None) -> Array:
+    """All positions if nothing is asked for; none if the side lacks it."""
+    return np.flatnonzero([wanted is None or one == wanted.id for one in side.ids])
+
+
+def _fitted(model: Model, rows: Array, columns: Array) -> Block:
+    data = model.data_
+    scores, known = model.scores()[:, columns], known_pairs(data)[:, columns]
+    block = Block(
+        data.rows.take(rows),
+        data.columns.take(columns),
+        scores[rows],
+        "links",
+        lambda r, c: top_reasons(model, rows[r], columns[c]),
+        known[rows],
+    )
+    if len(rows) == 1:
+        own, earlier = scores[rows], np.arange(len(scores))[:, None] < rows
+        ahead = ((scores > own) | ((scores == own) & earlier)) & ~known
+        block.rank = (1 + ahead.sum(axis=0)) * ~known[rows]
+    return block
+
+
+def _unlinked_candidates(
+    graph: Graph, model: Model, column: Array, question: Question
+) -> list[Row]:
+    """Metabolites without a link in the run. They rank apart: their scores do not compare."""
+    if model.data_.task != "disease":
+        return []
+    everything = {one for (one,) in graph.read("MATCH (m:Metabolite) RETURN m.id")}
+    ids = sorted((question.allowed or everything) - set(model.data_.rows.ids))
+    found: list[Row] = []
+    with progress(f"Scoring {len(ids):,} metabolites that have no link", len(ids)) as advance:
+        for start in range(0, len(ids), CANDIDATES_AT_ONCE):
+            unseen = unseen_metabolites(graph, model, ids[start : start + CANDIDATES_AT_ONCE])
+            found += new_entities(model, unseen, "rows", column).best(question)
+            advance(len(unseen))
+    found.sort(key=lambda row: -row["score"])
+    return [row | {"rank": rank} for rank, row in enumerate(found[: question.top], 1)]

@@ -1,0 +1,94 @@
+"""From the graph to a Dataset. Cypher walks the graph; the all-pairs work is left to algebra."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from scipy.sparse import csr_array
+
+from metabolink.errors import InputError
+from metabolink.graph.connection import Graph
+from metabolink.graphml import describe
+from metabolink.graphml.data import Dataset, Side
+from metabolink.graphml.describe import membership, positions
+from metabolink.graphml.tasks import TASKS, link_sources, missing_sources, sources_read
+from metabolink.ingest.finder import Finder
+from metabolink.ingest.sources import require_finished
+from metabolink.progress import note, progress
+
+
+def extract(
+    graph: Graph, task: str, links: Sequence[str] | None = None, exclude: Sequence[str] = ()
+) -> Dataset:
+    """The entities that have a link in these sources (default: all), in the order of their ids."""
+    return graph.undisturbed(lambda: _extract(graph, task, links, exclude, None))[0]
+
+
+def extract_pair_of_sources(
+    graph: Graph,
+    task: str,
+    links: Sequence[str] | None,
+    test_links: str,
+    exclude: Sequence[str] = (),
+) -> tuple[Dataset, csr_array]:
+    """Training data, and the links of `test_links`, over the entities of both."""
+    link_sources(graph, task, [test_links])
+    training = links or [name for name in link_sources(graph, task, None) if name != test_links]
+    if not training or test_links in training:
+        raise InputError(f"'{test_links}' cannot be trained on too. Name other links with --links.")
+    return graph.undisturbed(lambda: _extract(graph, task, training, exclude, test_links))
+
+
+def _extract(
+    graph: Graph, task: str, links: Sequence[str] | None, exclude: Sequence[str], test: str | None
+) -> tuple[Dataset, csr_array]:
+    require_finished(graph)
+    sources = link_sources(graph, task, links)
+    if missing := missing_sources(graph, task):
+        note(f"Going on without: {'; '.join(missing)}.")
+    excluded = Finder(graph).target_ids(task, exclude)
+    with progress(f"Reading the {task} links and what is known of both ends"):
+        known = _links(graph, task, sources, excluded)
+        if not known:
+            raise InputError("--exclude leaves no links.")
+        hidden = _links(graph, task, [test] if test else [], excluded)
+        column_ids = sorted(known.keys() | hidden.keys())
+        row_ids = {row for rows in (*known.values(), *hidden.values()) for row in rows}
+        if "atlas" in sources:  # a measure that no drug affects was tested all the same
+            row_ids.update(
+                m for (m,) in graph.read("MATCH (m:Measure {screened: true}) RETURN m.id")
+            )
+        rows, columns = _sides(graph, task, sorted(row_ids), column_ids)
+    train, held_out = (
+        membership([found.get(c, []) for c in column_ids], positions(rows.ids), len(rows)).T.tocsr()
+        for found in (known, hidden)
+    )
+    releases = {
+        name: source.get("release") or f"sha256:{source['checksum'][:12]}"
+        for name, source in sources_read(graph, task, [*sources, *filter(None, [test])]).items()
+    }
+    return Dataset(task, rows, columns, train, releases), held_out
+
+
+def _links(
+    graph: Graph, task: str, sources: list[str], excluded: list[str]
+) -> dict[str, list[str]]:
+    query = f"""
+        MATCH (t:{TASKS[task].target_label}) WHERE NOT t.id IN $excluded
+        RETURN t.id, [(t)<-[r:ASSOCIATED_WITH]-(m) WHERE r.source IN $sources | m.id]
+    """
+    records = graph.read(query, sources=sources, excluded=excluded) if sources else []
+    return {target: rows for target, rows in records if rows}
+
+
+def _sides(graph: Graph, task: str, rows: list[str], columns: list[str]) -> tuple[Side, Side]:
+    if task == "drug":
+        return describe.correlated(graph, "Measure", rows), describe.correlated(
+            graph, "Drug", columns
+        )
+    axes = describe.no_metabolites(graph)
+    with ThreadPoolExecutor(1) as pool:  # the server works on one while Python unpacks the other
+        terms = pool.submit(describe.terms, graph, axes.all_genes)
+        metabolites = describe.metabolites(graph, rows, axes)
+        return metabolites, describe.diseases(graph, columns, terms.result())

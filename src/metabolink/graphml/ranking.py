@@ -1,0 +1,47 @@
+"""Which pairs are new, and how they rank."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from metabolink.graphml.data import Array, Dataset, Diseases
+
+
+def known_pairs(data: Dataset) -> Array:
+    """Rows x columns: whether the pair was trained on, under this target or a twin of it."""
+    known: Array = data.links.astype(bool).toarray()
+    if isinstance(data.columns, Diseases):
+        groups, sizes = np.unique(data.columns.twins, return_counts=True)
+        for group in groups[sizes > 1]:
+            twins = data.columns.twins == group
+            known[:, twins] = known[:, twins].any(axis=1, keepdims=True)
+    return known
+
+
+def ranks(scores: Array, known: Array) -> Array:
+    """Each new pair's place in its column, from 1, with ties in row order. Known pairs get 0."""
+    result = np.zeros(scores.shape, np.int32, order="F")
+    for column in range(scores.shape[1]):
+        new = np.flatnonzero(~known[:, column])
+        order = np.argsort(-scores[new, column], kind="stable")
+        result[new[order], column] = np.arange(1, len(new) + 1)
+    return result
+
+
+def best_in_rows(scores: Array, known: Array, count: int) -> Array:
+    """Rows x columns: whether the pair is among its row's `count` best new ones."""
+    left = np.where(known, -np.inf, scores)
+    best = np.zeros(scores.shape, bool)
+    rows = np.arange(len(scores))
+    for _ in range(min(count, scores.shape[1])):
+        columns = left.argmax(axis=1)
+        best[rows, columns] = True
+        left[rows, columns] = -np.inf
+    return np.asarray(best & ~known)
+
+
+def rounded(scores: Array) -> Array:
+    """Float32 scores as float64 with six significant digits: what every output shows."""
+    values = np.asarray(scores, np.float64)
+    scale = 10.0 ** (5 - np.floor(np.log10(np.maximum(np.abs(values), 1e-15))))
+    return np.asarray(np.round(values * scale) / scale)

@@ -1,0 +1,106 @@
+"""Stored runs: one for each task and model, with the fitted model beside it."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING
+
+from metabolink.errors import NotReadyError
+from metabolink.graph import blobs
+from metabolink.graph.connection import Graph
+from metabolink.graphml.tasks import input_stamps
+
+if TYPE_CHECKING:
+    from metabolink.graphml.models.base import Model
+
+METABOLITE_TOP = 5  # how many of each metabolite's best targets are stored
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    task: str
+    model: str
+    parameters: str  # JSON: every setting in effect
+    overrides: list[str]  # those that the user chose, as KEY=VALUE
+    seed: int
+    top: int
+    links: list[str]  # the sources of the links that it was trained on
+    all_links: bool  # whether those were all there were, and not a choice
+    excluded: list[str]
+    checksums: list[str]
+    releases: list[str]
+    version: str
+    trained_at: str
+    known_links: int
+    predicted_links: int
+    blob: str
+
+    @property
+    def command(self) -> str:
+        """The command that trains this run again."""
+        options = {
+            "--model": [self.model],
+            "--links": [] if self.all_links else self.links,
+            "--exclude": self.excluded,
+            "--set": self.overrides,
+            "--top": [] if self.top == 50 else [self.top],
+            "--seed": [self.seed] if self.seed else [],
+        }
+        words = [
+            word for flag, values in options.items() for v in values for word in (flag, str(v))
+        ]
+        return shlex.join(["metabolink", "train", self.task, *words])
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return dict(json.loads(self.parameters))
+
+    def changed_sources(self, graph: Graph) -> list[str]:
+        """What has changed since training. The run is stale if anything has."""
+        now = input_stamps(graph, self.task, None if self.all_links else self.links)
+        return sorted({stamp.partition(": ")[0] for stamp in set(now) ^ set(self.checksums)})
+
+    def staleness(self, graph: Graph) -> str | None:
+        if changed := self.changed_sources(graph):
+            return (
+                f"The {self.model} run is stale: {', '.join(changed)} changed since it was trained.\n"
+                f"Run: {self.command}"
+            )
+        return None
+
+    def fitted(self, graph: Graph) -> Model:
+        """The stored model, for fresh scores. A stale run gives none."""
+        from metabolink import __version__
+        from metabolink.graphml.storage import load_model
+
+        if stale := self.staleness(graph):
+            raise NotReadyError(stale)
+        if self.version != __version__:
+            raise NotReadyError(
+                f"The {self.model} model was fitted by metabolink {self.version}. Its links stay "
+                f"readable; for fresh scores run: {self.command}"
+            )
+        return load_model(blobs.get(graph, self.blob))
+
+
+def stored_runs(graph: Graph) -> list[Run]:
+    """The latest first."""
+    records = graph.read("MATCH (r:Run) RETURN properties(r) ORDER BY r.sequence DESC")
+    return [Run(**{f.name: stored[f.name] for f in fields(Run)}) for (stored,) in records]
+
+
+def find_run(graph: Graph, task: str, model: str | None = None) -> Run:
+    """That model's run, or by default the task's latest."""
+    from metabolink.graphml.models import MODEL_NAMES, model_class
+
+    name = model.strip().lower() if model else None
+    if name and name not in MODEL_NAMES:
+        model_class(name)  # raises, with the list of models
+    for run in stored_runs(graph):
+        if run.task == task and name in (None, run.model):
+            return run
+    option = f" --model {name}" if name else ""
+    raise NotReadyError(f"No {name or task} model is trained. Run: metabolink train {task}{option}")

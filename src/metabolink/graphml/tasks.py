@@ -1,0 +1,98 @@
+"""The two prediction tasks, and which sources each one reads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from metabolink.errors import InputError, NotReadyError
+from metabolink.graph.connection import Graph
+from metabolink.ingest.sources import Source, stored_sources
+from metabolink.ingest.store import USER
+
+
+@dataclass(frozen=True)
+class Task:
+    row_label: str
+    target_label: str
+    # What the models draw on beside the links. Any one source of a group will do.
+    needs: dict[str, tuple[str, ...]]
+
+
+TASKS = {
+    "disease": Task(
+        "Metabolite",
+        "Disease",
+        {
+            "metabolites": ("hmdb",),
+            "disease vocabulary": ("medic", "mesh-descriptors", "mesh-supplements"),
+            "MeSH hierarchy": ("mesh-descriptors", "mesh-trees"),
+            "gene annotations": ("go-annotations",),
+            "GO ontology": ("go",),
+            "disease genes": ("ctd-genes-curated", "ctd-genes-full"),
+            "disease processes": ("ctd-go",),
+        },
+    ),
+    "drug": Task("Measure", "Drug", {"correlations": ("atlas",)}),
+}
+
+
+def task_named(name: str) -> Task:
+    if name not in TASKS:
+        raise InputError(f"There is no task '{name}'. Choose disease or drug.")
+    return TASKS[name]
+
+
+def link_sources(graph: Graph, task: str, chosen: Sequence[str] | None) -> list[str]:
+    """The sources whose links are used: those chosen, or all that have some."""
+    task_named(task)
+    available = _with_links(stored_sources(graph), task)
+    if not available:
+        raise NotReadyError(f"There are no {task} links in this database. Run: metabolink ingest")
+    for name in chosen or ():
+        if name not in available:
+            raise InputError(
+                f"No {task} links are called '{name}'. Loaded: {', '.join(available)}."
+            )
+    return sorted(set(chosen or available))
+
+
+def tasks_with_links(graph: Graph, chosen: Sequence[str] | None = None) -> list[str]:
+    sources = stored_sources(graph)
+    available = {task: _with_links(sources, task) for task in TASKS}
+    tasks = [t for t, names in available.items() if set(names) & set(chosen or names)]
+    known = sorted(name for names in available.values() for name in names)
+    if not known:
+        raise NotReadyError("There are no links in this database yet. Run: metabolink ingest PATH")
+    if unknown := sorted(set(chosen or ()) - set(known)):
+        raise InputError(f"No links are called '{unknown[0]}'. Loaded: {', '.join(known)}.")
+    return tasks
+
+
+def sources_read(graph: Graph, task: str, links: Sequence[str] | None) -> dict[str, Source]:
+    sources = stored_sources(graph)
+    names = {name for group in TASKS[task].needs.values() for name in group}
+    names.update(links or _with_links(sources, task))
+    return {name: source for name, source in sources.items() if name in names}
+
+
+def input_stamps(graph: Graph, task: str, links: Sequence[str] | None) -> list[str]:
+    """These change whenever a source or a correction that the task reads, or misses, does."""
+    stamps = [
+        f"{name}: {source['checksum']} {source.get('read_with', '')}".strip()
+        for name, source in sources_read(graph, task, links).items()
+    ]
+    if task == "disease":
+        query = "MATCH (p:_Part {owner: $owner, current: true}) RETURN p.blob"
+        stamps += [f"corrections: {digest}" for (digest,) in graph.read(query, owner=USER)]
+    return stamps
+
+
+def missing_sources(graph: Graph, task: str) -> list[str]:
+    loaded = stored_sources(graph)
+    needs = TASKS[task].needs.items()
+    return [f"{what} ({' or '.join(group)})" for what, group in needs if not loaded.keys() & group]
+
+
+def _with_links(sources: dict[str, Source], task: str) -> list[str]:
+    return [name for name, s in sources.items() if s.get("task") == task and s["links"]]

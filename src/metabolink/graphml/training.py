@@ -1,0 +1,154 @@
+"""Fits a model on the graph's links and writes its predictions back."""
+
+from __future__ import annotations
+
+import json
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+
+import numpy as np
+import pyarrow as pa
+
+from metabolink import __version__
+from metabolink.errors import InputError, NotReadyError
+from metabolink.graph import blobs, bulk
+from metabolink.graph.connection import Graph
+from metabolink.graph.writer import Statement, writing
+from metabolink.graphml.data import Array, Axis, Dataset
+from metabolink.graphml.extract import extract
+from metabolink.graphml.models.base import Model
+from metabolink.graphml.ranking import best_in_rows, known_pairs, ranks, rounded
+from metabolink.graphml.runs import METABOLITE_TOP, Run
+from metabolink.graphml.similarity import nearest_neighbours
+from metabolink.graphml.storage import dump_model
+from metabolink.graphml.tasks import TASKS, input_stamps, link_sources
+from metabolink.ingest.finder import Finder
+from metabolink.ingest.sources import require_finished
+from metabolink.progress import progress
+
+NEIGHBOURS = 3  # SIMILAR_TO links from each entity
+MOST_LINKS = 1_000_000  # what one transaction can hold within the server's memory
+
+_AXES: tuple[Axis, Axis] = ("rows", "columns")
+
+Reasons = Callable[[Model, Array, Array], list[str]]
+
+_REPLACE_RUN = """
+CALL () { MATCH (r:Run) RETURN coalesce(max(r.sequence), 0) + 1 AS sequence }
+CALL () { MATCH (old:Run {task: $run.task, model: $run.model}) DETACH DELETE old }
+CREATE (r:Run) SET r = $run, r.name = $run.task + ' ' + $run.model, r.sequence = sequence
+"""
+
+
+def share_out(
+    graph: Graph, tasks: list[str], links: list[str], exclude: list[str]
+) -> dict[str, tuple[list[str], list[str]]]:
+    """Give each task those of `--links` and `--exclude` that are its own."""
+    if len(tasks) == 1:
+        link_sources(graph, tasks[0], links)
+        return {tasks[0]: (links, exclude)}
+    drug_sources, drugs = link_sources(graph, "drug", None), Finder(graph).drugs
+    for_drugs = {*drug_sources, *(text for text in exclude if drugs.match(text).tier)}
+    return {
+        task: (
+            [name for name in links if (name in for_drugs) == (task == "drug")],
+            [text for text in exclude if (text in for_drugs) == (task == "drug")],
+        )
+        for task in tasks
+    }
+
+
+def train(
+    graph: Graph,
+    task: str,
+    model: Model,
+    overrides: Mapping[str, object],
+    links: Sequence[str] | None,
+    exclude: Sequence[str],
+    top: int,
+    reasons: Reasons,
+) -> Run:
+    checksums = input_stamps(graph, task, links)
+    data = extract(graph, task, links, exclude)
+    if min(top, len(data.rows)) * len(data.columns) > MOST_LINKS:
+        raise InputError(
+            f"--top {top} would store over {MOST_LINKS:,} links. Store fewer: predict --top and "
+            "export scores reach the rest."
+        )
+    with progress(f"Fitting {model.name} on {data.links.nnz:,} {task} links"):
+        model.fit(data)
+        predicted = _predictions(model, top, reasons)
+        neighbours = {axis: _neighbours(data, axis) for axis in _AXES}
+        stored = dump_model(model)
+    with writing(graph) as writer, progress(f"Writing {len(predicted):,} predicted links"):
+        require_finished(graph)
+        if input_stamps(graph, task, links) != checksums:
+            raise NotReadyError("The sources changed during training. Run the same command again.")
+        run = Run(
+            id=f"{task}-{model.name}-{uuid.uuid4().hex[:8]}",
+            task=task,
+            model=model.name,
+            parameters=json.dumps(model.settings),
+            overrides=[f"{key}={value}" for key, value in overrides.items()],
+            seed=model.seed,
+            top=top,
+            links=link_sources(graph, task, links),
+            all_links=not links,
+            excluded=list(exclude),
+            checksums=checksums,
+            releases=[f"{name}: {release}" for name, release in data.sources.items()],
+            version=__version__,
+            trained_at=datetime.now(UTC).isoformat(timespec="seconds"),
+            known_links=int(data.links.nnz),
+            predicted_links=len(predicted),
+            blob=blobs.put(writer, [stored])[0],
+        )
+        writer.swap(_replacement(run, predicted, neighbours))
+        blobs.sweep(writer)
+    return run
+
+
+def _predictions(model: Model, top: int, reasons: Reasons) -> pa.Table:
+    data, scores = model.data_, model.scores()
+    if not np.isfinite(scores).all():
+        raise InputError(f"{model.name} diverged with these settings. Nothing was changed.")
+    known = known_pairs(data)
+    rank = ranks(scores, known)
+    chosen = ((rank > 0) & (rank <= top)) | best_in_rows(scores, known, METABOLITE_TOP)
+    rows, columns = np.nonzero(chosen)
+    return pa.table(
+        {
+            "start": pa.array(data.rows.ids).take(rows),
+            "end": pa.array(data.columns.ids).take(columns),
+            "score": rounded(scores[rows, columns]),
+            "rank": rank[rows, columns],
+            "reason": pa.array(reasons(model, rows, columns), pa.string()),
+        }
+    )
+
+
+def _neighbours(data: Dataset, axis: Axis) -> tuple[str, pa.Table]:
+    kind, indices, scores = nearest_neighbours(data, axis, NEIGHBOURS)
+    own, place = np.nonzero(scores > 0)
+    ids = pa.array(data.side(axis).ids)
+    ends = {"start": ids.take(own), "end": ids.take(indices[own, place])}
+    return kind, pa.table(ends | {"score": rounded(scores[own, place])})
+
+
+def _replacement(
+    run: Run, predicted: pa.Table, neighbours: dict[Axis, tuple[str, pa.Table]]
+) -> list[Statement]:
+    task = TASKS[run.task]
+    remove = f"MATCH (:{task.target_label})<-[p:PREDICTED {{model: $model}}]-() DELETE p"
+    statements: list[Statement] = [(remove, {"model": run.model})]
+    kind = bulk.LinkKind(task.row_label, "PREDICTED", task.target_label)
+    statements += bulk.create_links(kind, predicted, {"model": run.model, "run": run.id}).statements
+    for label, (similarity, links) in zip((kind.start, kind.end), neighbours.values(), strict=True):
+        statements.append((f"MATCH (:{label})-[s:SIMILAR_TO]->() DELETE s", {}))
+        similar = bulk.LinkKind(label, "SIMILAR_TO", label)
+        statements += bulk.create_links(
+            similar, links, {"kind": similarity, "run": run.id}
+        ).statements
+    return [*statements, (_REPLACE_RUN, {"run": asdict(run)})]

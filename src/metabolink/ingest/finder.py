@@ -1,0 +1,123 @@
+"""The name resolver applied to a database, for commands. It says what it matched."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from metabolink.errors import NameNotResolvedError
+from metabolink.graph.connection import Graph
+from metabolink.ingest import names
+from metabolink.ingest.linking.diseases import METHODS
+from metabolink.ingest.names import Entity, Match, Resolver
+from metabolink.ingest.spelling import folded
+from metabolink.ingest.store import Store
+from metabolink.progress import note
+
+_MAPPED = """
+MATCH (d:Disease)-[r:MAPS_TO]->(t:DiseaseTerm) WHERE t.id IN $terms
+RETURN t.id, d.id, d.name, r.method ORDER BY d.id
+"""
+
+
+@dataclass(frozen=True)
+class Found(Entity):
+    label: str
+
+
+class Finder:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+
+    @cached_property
+    def _store(self) -> Store:
+        return Store(self._graph)
+
+    @cached_property
+    def metabolites(self) -> Resolver:
+        return names.metabolite_resolver(self._store.nodes("Metabolite"))
+
+    @cached_property
+    def measures(self) -> Resolver:
+        return names.measure_resolver(self._store.nodes("Measure"))
+
+    @cached_property
+    def drugs(self) -> Resolver:
+        return names.drug_resolver(self._store.nodes("Drug"))
+
+    @cached_property
+    def diseases(self) -> Resolver:
+        return names.disease_resolver(self._store.nodes("Disease"))
+
+    @cached_property
+    def terms(self) -> Resolver:
+        return names.term_resolver(self._store.nodes("DiseaseTerm"))
+
+    def metabolite(self, text: str) -> Found:
+        return _told(text, self.metabolites.one(text), "Metabolite")
+
+    def measure(self, text: str) -> Found:
+        return _told(text, self.measures.one(text), "Measure")
+
+    def drug(self, text: str) -> Found:
+        return _told(text, self.drugs.one(text), "Drug")
+
+    def term(self, text: str) -> Found:
+        return _told(text, self.terms.one(text), "DiseaseTerm")
+
+    def disease_or_term(self, text: str) -> list[Found]:
+        """One Disease; or those most directly mapped to the term so named; or else that term."""
+        match = self.diseases.match(text)
+        if match.tier:
+            return [_told(text, self.diseases.one(text), "Disease")]
+        terms = self.terms.match(text).entities
+        if not terms:
+            near = self.terms.entities["name"].to_pylist()
+            raise NameNotResolvedError(self.diseases.problem(match, near))
+        if len(terms) > 1:
+            raise NameNotResolvedError(self.terms.problem(Match(text, terms)))
+        mapped = self._graph.read(_MAPPED, terms=[terms[0].id])
+        if not mapped:
+            return [_told(text, terms[0], "DiseaseTerm")]
+        best = min(METHODS.index(method) for *_, method in mapped)
+        found = [Found(one, name, "Disease") for _, one, name, m in mapped if m == METHODS[best]]
+        others = [name for _, _, name, method in mapped if method != METHODS[best]]
+        also = f" Also on that term: {'; '.join(others)}." if others else ""
+        note(f"'{text}' is {'; '.join(map(str, found))}, by the term {terms[0]}.{also}")
+        return found
+
+    def disease(self, text: str) -> Found:
+        """As `disease_or_term`, where only one will do."""
+        found = self.disease_or_term(text)
+        if len(found) > 1:
+            raise NameNotResolvedError(self.diseases.problem(Match(text, list(found))))
+        return found[0]
+
+    def target_ids(self, task: str, texts: Sequence[str]) -> list[str]:
+        if task == "drug":
+            return [self.drug(text).id for text in texts]
+        return [found.id for text in texts for found in self.disease_or_term(text)]
+
+    def anything(self, text: str) -> Found:
+        """For commands that take any kind. Terms come last: many share a compound's name."""
+        for resolver, find in (
+            (self.diseases, self.disease),
+            (self.drugs, self.drug),
+            (self.metabolites, self.metabolite),
+            (self.measures, self.measure),
+            (self.terms, self.disease),
+        ):
+            if resolver.match(text).entities:
+                return find(text)
+        others = (self.diseases, self.drugs, self.measures)
+        also = [name for resolver in others for name in resolver.entities["name"].to_pylist()]
+        near = self.metabolites.suggestions(text, also)
+        hint = f"\nDid you mean: {'; '.join(near)}?" if near else ""
+        raise NameNotResolvedError(f"No disease, drug or metabolite matches '{text}'.{hint}")
+
+
+def _told(text: str, entity: Entity, label: str) -> Found:
+    if folded(text) not in (entity.id.lower(), entity.name.lower()):
+        note(f"'{text}' is {entity}.")
+    return Found(entity.id, entity.name, label)

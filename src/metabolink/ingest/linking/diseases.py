@@ -1,0 +1,56 @@
+"""MAPS_TO: from a disease, as a source of links names it, to a term of the vocabulary."""
+
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metabolink.ingest.linking.hierarchy import VOCABULARIES
+from metabolink.ingest.names import Match, term_resolver
+from metabolink.ingest.store import USER, Key, Store
+from metabolink.ingest.tables import table_of_rows
+
+MAPS_TO = "Disease-MAPS_TO-DiseaseTerm"
+METHODS = ("user", "mesh", "name", "synonym", "omim")  # in order of precedence
+
+
+def map_to_terms(store: Store) -> dict[Key, pa.Table]:
+    terms = store.nodes("DiseaseTerm")
+    known = set(terms["id"].to_pylist())
+    corrected = dict(zip(*store.table(USER, "correction_rows").to_pydict().values(), strict=True))
+    diseases = store.nodes("Disease").to_pylist()
+    links = {
+        disease["id"]: {"end": corrected[disease["id"]], "method": "user"}
+        for disease in diseases
+        if corrected.get(disease["id"]) in known
+    }
+    # Terms that only CTD's association files name have no place in the hierarchy: a last resort.
+    in_vocabulary = pc.is_in(pc.list_element(terms["sources"], 0), pa.array(VOCABULARIES))
+    for candidates in (terms.filter(in_vocabulary), terms.filter(pc.invert(in_vocabulary))):
+        left = [d for d in diseases if d["id"] not in links and d["id"] not in corrected]
+        links |= _map(left, candidates)
+    rows = [{"start": disease} | links[disease] for disease in sorted(links)]
+    return {("_linking", MAPS_TO): table_of_rows(MAPS_TO, rows)}
+
+
+def _map(diseases: list[dict[str, Any]], terms: pa.Table) -> dict[str, dict[str, Any]]:
+    clues = {
+        d["id"]: (d["mesh_id"] or "", d["name"], f"OMIM:{d['omim_id']}" if d["omim_id"] else "")
+        for d in diseases
+    }
+    matches = term_resolver(terms).match_all({text for three in clues.values() for text in three})
+    links = {}
+    for disease, three in clues.items():
+        by_mesh, by_name, by_omim = (matches[text] for text in three)
+        name_method = by_name.tier if by_name.tier in METHODS else None
+        found = (("mesh", by_mesh), (name_method, by_name), ("omim", by_omim))
+        for method, match in found:
+            if method and (term := _only(match)):
+                other = _only(by_omim) if _only(by_omim) != term else None
+                links[disease] = {"end": term, "method": method, "omim_term_id": other}
+                break
+    return links
+
+
+def _only(match: Match) -> str | None:
+    return match.entities[0].id if len(match.entities) == 1 else None

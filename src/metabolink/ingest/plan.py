@@ -1,0 +1,89 @@
+"""From the paths that a user gave to one file for each slot."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from metabolink.errors import InputError
+from metabolink.ingest.readers import ReadOptions, recognise
+from metabolink.ingest.schema import SLOTS
+from metabolink.progress import note
+
+NOT_DATA = {".md", ".pdf", ".part", ".crdownload", ".md5", ".sha256", ".ini", ".db"}
+
+
+@dataclass(frozen=True)
+class Load:
+    path: Path
+    slot: str
+    kind: str  # which reader: the slot, "links" or "hmdb-links"
+    options: ReadOptions
+
+    @cached_property
+    def checksum(self) -> str:
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    @property
+    def read_with(self) -> str | None:
+        """The options that change what this reader makes of the same bytes."""
+        columns = [self.options.metabolite_column, self.options.target_column]
+        if self.kind == "ctd-genes-full":
+            return json.dumps({"inferred_genes": self.options.inferred_genes})
+        return json.dumps({"columns": columns}) if self.kind == "links" and any(columns) else None
+
+
+def plan(
+    paths: Sequence[Path], source: str | None, name: str | None, options: ReadOptions
+) -> list[Load]:
+    if source is not None and source not in (*SLOTS, "links"):
+        raise InputError(f"'{source}' is no source. Choose from: {', '.join(SLOTS)}, links.")
+    files = list({file.resolve(): file for path in paths for file in _files(path)}.values())
+    if not files:
+        raise InputError(f"No data files in {', '.join(map(str, paths)) or 'an empty list'}.")
+    if len(files) > 1 and (name is not None or source):
+        raise InputError("--name and --as take one file at a time.")
+    loads: dict[str, Load] = {}
+    for file in files:
+        named_columns = len(files) == 1 and (options.metabolite_column or options.target_column)
+        kind = source or ("links" if named_columns else recognise(file))
+        load = _load(file, kind, name, options)
+        if load.slot in loads:
+            raise InputError(
+                f"{loads[load.slot].path} and {file} are both '{load.slot}', which holds one file.\n"
+                "Give only one of them, or load links under another --name."
+            )
+        loads[load.slot] = load
+    return list(loads.values())
+
+
+def _files(path: Path) -> Iterator[Path]:
+    if path.is_dir():
+        for inner in sorted(path.iterdir()):
+            if inner.name.startswith((".", "~$", "__MACOSX")):
+                continue
+            if inner.suffix.lower() in NOT_DATA or inner.stem.upper() in ("README", "LICENSE"):
+                note(f"Passing over {inner}: not a data file.")
+            else:
+                yield from _files(inner)
+    elif path.is_file():
+        yield path
+    else:
+        raise InputError(f"{path}: no such file or folder.")
+
+
+def _load(file: Path, kind: str, name: str | None, options: ReadOptions) -> Load:
+    if kind != "links" and name in (None, kind):
+        return Load(file, kind, kind, options)
+    if kind not in ("links", "hmdb"):
+        raise InputError(f"{file} is {kind}. --name is for tables of links and HMDB files.")
+    stem = Path(file.stem).stem if file.suffix in (".gz", ".zip", ".bz2", ".xz") else file.stem
+    slot = (stem if name is None else name).strip()
+    if slot.lower() in SLOTS or not slot.isprintable() or slot[:1] in ("", "_"):
+        raise InputError(f"{file}: the name '{slot}' is reserved. Give another with --name.")
+    return Load(file, slot, "hmdb-links" if kind == "hmdb" else kind, options)

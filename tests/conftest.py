@@ -1,0 +1,92 @@
+"""Real Neo4j servers for the tests, each started once and only if a test asks for it."""
+
+from contextlib import contextmanager
+
+import pytest
+from servers import Neo4j526
+from support import REAL_DATA, wipe
+
+import metabolink
+from metabolink.demo_files import write_demo_files
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _apart_from_the_users_databases(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("METABOLINK_HOME", str(tmp_path_factory.mktemp("home")))
+        for name in ("METABOLINK_DB", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@contextmanager
+def _local(name):
+    kg = metabolink.connect(name)
+    try:
+        yield kg
+    finally:
+        kg.stop()
+
+
+@pytest.fixture(scope="session")
+def scratch_server():
+    with _local("scratch") as kg:
+        yield kg
+
+
+@pytest.fixture(scope="session")
+def server_526(tmp_path_factory):
+    server = Neo4j526(tmp_path_factory.mktemp("neo4j-5.26"), "5.26")
+    try:
+        yield server
+    finally:
+        server.stop()
+
+
+@pytest.fixture
+def local_kg(scratch_server):
+    """An empty local database, which `--db scratch` reaches too."""
+    wipe(scratch_server)
+    return scratch_server
+
+
+@pytest.fixture
+def remote_kg(server_526, monkeypatch):
+    """An empty database on a Neo4j 5.26 that metabolink knows only by its URI."""
+    address = server_526.address(server_526.start())
+    monkeypatch.setenv("NEO4J_PASSWORD", address.password)
+    with metabolink.connect(address.uri.replace("bolt:", "neo4j:")) as kg:
+        wipe(kg)
+        yield kg
+
+
+@pytest.fixture(params=["local_kg", "remote_kg"])
+def kg(request):
+    """An empty database, once on each server."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def demo_files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo files")
+    write_demo_files(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_kg():
+    """The trained demo, in `--db demo`. It is shared: leave its sources and runs as they are."""
+    with _local("demo") as kg:
+        kg.demo()
+        yield kg
+
+
+@pytest.fixture(scope="session")
+def real_kg():
+    """The real sources and the paper's links as `paper`, in `--db real`. Shared; train freely."""
+    if not REAL_DATA.is_dir():
+        pytest.skip("the real data is not here")
+    with _local("real") as kg:
+        kg.ingest(REAL_DATA / "sources")
+        kg.ingest(REAL_DATA / "benchmark" / "lmflnc_links.tsv", name="paper")
+        yield kg
