@@ -14,6 +14,8 @@ from metabolink.errors import InputError, NotReadyError
 from metabolink.graphml.data import Array, Dataset, Resembling, Side
 from metabolink.graphml.models.crowds import core_rows, only_links, spread
 
+DENSE_LIMIT = 10_000
+
 Grid = Mapping[str, Sequence[Any]]
 Number = TypeVar("Number", int, float)
 
@@ -43,6 +45,7 @@ class Model(ABC):
     tasks: ClassVar[tuple[str, ...]] = ("disease", "drug")
     task_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {}  # where they differ by task
     grids: ClassVar[Sequence[Grid]] = ()  # what `tune` tries unless told otherwise
+    dense: ClassVar[bool] = False  # whether it holds matrices of all rows by all rows
 
     seed: int = setting(0)
 
@@ -65,6 +68,12 @@ class Model(ABC):
         self.core_rows_ = core_rows(data.links)
         whole = len(self.core_rows_) == len(data.rows)
         self.core_ = data if whole else data.take_rows(self.core_rows_)
+        size = max(self.core_.links.shape)
+        if self.dense and size > DENSE_LIMIT:
+            raise InputError(
+                f"{self.name} compares all pairs, and {size:,} entities are more than its limit of "
+                f"{DENSE_LIMIT:,}. Choose fewer --links, or another model such as lmflnc."
+            )
         self._fit(self.core_)
         return self
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from dataclasses import dataclass
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from metabolink.graphml.data import Array, Axis, Dataset, Side
@@ -94,3 +95,9 @@ class LogisticModel(FactorModel):
 
     def _product(self, row_vectors: Array, column_vectors: Array) -> Array:
         return sigmoid(row_vectors @ column_vectors.T)
+
+
+def multiplicative_step(factor: Array, rising: Array, falling: Array) -> None:
+    """Lee and Seung's update in place, for a gradient of falling - rising. Signs are kept."""
+    factor *= rising / np.maximum(falling, 1e-20)
+    np.maximum(factor, 1e-12, out=factor)  # denormal floats are very slow

@@ -1,0 +1,35 @@
+"""MN-LMF (Ma et al. 2020): NRLMF on smoothed links, with similarities that also follow them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from metabolink.graphml.data import Array, Dataset
+from metabolink.graphml.models.base import setting
+from metabolink.graphml.models.nrlmf import Nrlmf
+from metabolink.graphml.similarity import Similarity
+from metabolink.graphml.similarity.fusion import absolute_cosine, clusdca
+from metabolink.graphml.similarity.profiles import ksns
+from metabolink.graphml.similarity.smoothing import wknnp
+from metabolink.graphml.solver import Objective
+
+
+@dataclass(eq=False, kw_only=True)
+class Mnlmf(Nrlmf):
+    name = "mnlmf"
+    dense = True
+
+    l2: float = setting(0.25)
+    graph: float = setting(4.0)
+    dimensions: int = setting(50, low=1)
+    profile_neighbours: int = setting(30, low=1, high=200)
+
+    def objective(self, data: Dataset, rows: Similarity, columns: Similarity) -> Objective:
+        smoothed = wknnp(data.links, rows, columns, self.neighbours, self.decay)
+        profiles = smoothed.toarray()
+        rows, columns = self._fuse(rows, profiles), self._fuse(columns, profiles.T)
+        return super().objective(data.with_links(smoothed), rows, columns)
+
+    def _fuse(self, given: Similarity, profiles: Array) -> Similarity:
+        networks = (given.dense(), ksns(profiles, self.profile_neighbours))
+        return Similarity.of(absolute_cosine(clusdca(networks, self.dimensions)))

@@ -1,0 +1,32 @@
+"""NRLMF (Liu et al. 2016): logistic factors with nearest-neighbour Laplacians."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from metabolink.graphml.data import Dataset
+from metabolink.graphml.models.base import setting
+from metabolink.graphml.models.factors import LogisticModel
+from metabolink.graphml.similarity import Similarity
+from metabolink.graphml.similarity.graphs import laplacian
+from metabolink.graphml.solver import Factor, Objective
+
+
+@dataclass(eq=False, kw_only=True)
+class Nrlmf(LogisticModel):
+    name = "nrlmf"
+
+    c: float = setting(5.0, low=1)
+    l2: float = setting(1.0)
+    graph: float = setting(1.0)
+    graph_neighbours: int = setting(5, low=1, high=100)
+
+    def objective(self, data: Dataset, rows: Similarity, columns: Similarity) -> Objective:
+        return Objective(
+            data.links,
+            Factor(laplacian(rows, self.graph_neighbours)),
+            Factor(laplacian(columns, self.graph_neighbours)),
+            c=self.c,
+            l2=self.l2,
+            graph=self.graph,
+        )
