@@ -3,10 +3,14 @@
 Methods import what they need when called, so that a look-up never waits for the model code.
 """
 
+from metabolink.api.exports import ExportMethods
+from metabolink.api.server import ServerMethods
 from metabolink.api.workflows import WorkflowMethods
 
 
 class KnowledgeGraph(
     WorkflowMethods,
+    ExportMethods,
+    ServerMethods,
 ):
     """One metabolink database. Get it from `metabolink.connect`."""

@@ -11,7 +11,7 @@ import pandas as pd
 from metabolink.errors import InputError
 from metabolink.graph.connection import Address, Graph
 from metabolink.graph.location import locate
-from metabolink.graph.server import LocalServer, Running
+from metabolink.graph.server import Running
 
 PathLike = str | os.PathLike[str]
 Item = TypeVar("Item", bound=PathLike)
@@ -47,23 +47,6 @@ class Connected:
                 self._graph = Graph(self.location.address(self._running))
         return self._graph
 
-    def start(self) -> pd.DataFrame:
-        """Start the local server if need be, and say how other tools can reach it."""
-        server = self._local()
-        address = server.address(server.start())
-        row = {"uri": address.uri, "user": address.user, "password_file": str(server.password_file)}
-        return frame([row | {"folder": str(server.home)}])
-
-    def stop(self) -> bool:
-        """Stop the local server. Returns whether it was running."""
-        self.close()
-        return self._local().stop()
-
-    def _local(self) -> LocalServer:
-        if isinstance(self.location, Address):
-            raise InputError("That server is not metabolink's to start or stop.")
-        return self.location
-
 
 def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] | None = None) -> pd.DataFrame:
     """Whole numbers stay whole where some are missing."""
@@ -83,7 +66,7 @@ def listed(given: Item | Iterable[Item] | None) -> list[Item]:
     """Options that may be repeated also take a single value."""
     if given is None:
         return []
-    return [given] if isinstance(given, str | os.PathLike) else list(given)  # type: ignore[list-item]
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def at_least_one(option: str, value: int) -> int:

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
+from metabolink.api.base import PathLike, frame, listed
 from metabolink.api.models import ModelMethods
 from metabolink.api.sources import SourceMethods
-from metabolink.errors import InputError
+from metabolink.errors import DownloadError, InputError
+from metabolink.graph.folders import data_folder
+from metabolink.graphml.runs import Run, stored_runs
+from metabolink.graphml.tasks import tasks_with_links
 from metabolink.ingest.sources import stored_sources
 from metabolink.progress import note
 
@@ -18,6 +23,45 @@ DEMO_DISEASE = "21-hydroxylase deficiency"
 
 
 class WorkflowMethods(SourceMethods, ModelMethods):
+    def download(
+        self, sources: str | Iterable[str] | None = None, to: PathLike | None = None
+    ) -> pd.DataFrame:
+        """Fetch the publishers' files, by default into the data folder. Needs no database."""
+        from metabolink.ingest.download import download
+
+        folder = data_folder() / "downloads" if to is None else Path(to).expanduser()
+        return frame(download(listed(sources), folder), ["source", "file", "status", "message"])
+
+    def build(
+        self, sources: str | Iterable[str] | None = None, to: PathLike | None = None
+    ) -> pd.DataFrame:
+        """Download, ingest and train. Run again, it redoes only what has changed."""
+        fetched = self.download(sources, to)
+        files = fetched["file"].dropna()
+        if files.empty:
+            problems = "\n".join(fetched["message"].dropna())
+            raise DownloadError(f"No source could be fetched.\n{problems}")
+        loads = self.ingest(files.tolist())
+        for task in tasks_with_links(self.graph):
+            runs = [run for run in stored_runs(self.graph) if run.task == task]
+            if not runs:
+                self.train(task)
+            for run in reversed(runs):  # oldest first, so that the latest stays the latest
+                if run.changed_sources(self.graph):
+                    self._train_again(run)
+        return fetched.merge(loads[["source", "outcome", "release"]], on="source", how="left")
+
+    def _train_again(self, run: Run) -> None:
+        self.train(
+            run.task,
+            model=run.model,
+            links=None if run.all_links else run.links,
+            exclude=run.excluded,
+            settings=dict(setting.split("=", 1) for setting in run.overrides),
+            top=run.top,
+            seed=run.seed,
+        )
+
     def demo(self) -> pd.DataFrame:
         """Load the bundled example into this database, train, and return some predictions."""
         from metabolink.demo_files import write_demo_files

@@ -24,7 +24,9 @@ STATUS_TABLES = {
 
 
 def _count_or_all(ctx: click.Context, parameter: click.Parameter, value: str) -> int | None:
-    return None if value.lower() == "all" else click.IntRange(0).convert(value, parameter, ctx)
+    if value.lower() != "all" and not value.isdecimal():
+        raise click.BadParameter("Give a whole number, or `all`.")
+    return int(value) if value.isdecimal() else None
 
 
 @click.command()

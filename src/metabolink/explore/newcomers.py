@@ -35,9 +35,7 @@ def by_structure(graph: Graph, run: Run, smiles: str, questions: list[Question])
             raise InputError(f"'{smiles}' is not valid SMILES. Quote it for the shell.")
         key = Chem.MolToInchiKey(molecule)
     for same in Finder(graph).metabolites.match(key).entities if key else ():
-        note(
-            f"HMDB has this compound as {same}; --metabolite {same.id} draws on more than structure."
-        )
+        note(f"HMDB has this compound: {same}. --metabolite draws on more than its structure.")
     model = run.fitted(graph)
     fitted = model.data_.rows
     assert isinstance(fitted, Metabolites)

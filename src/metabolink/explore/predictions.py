@@ -46,7 +46,8 @@ def _stored(graph: Graph, run: Run, question: Question) -> list[Row] | None:
     task = TASKS[run.task]
     query = f"""
         MATCH (m:{task.row_label} {"{id: $metabolite}" if metabolite else ""})
-            -[p:PREDICTED {{model: $model}}]->(t:{task.target_label} {"{id: $target}" if target else ""})
+            -[p:PREDICTED {{model: $model}}]->
+            (t:{task.target_label} {"{id: $target}" if target else ""})
         WHERE {"true" if metabolite else "p.rank <= $depth"}
         RETURN m.id AS metabolite_id, m.name AS metabolite, t.id AS target_id, t.name AS target,
             p.score AS score, p.rank AS rank, false AS known, 'links' AS basis, p.reason AS reason

@@ -23,7 +23,8 @@ RETURN m.formula,
 """
 _LINK_COUNTS = """
 UNWIND $ids AS id MATCH (t:{target} {{id: id}})
-RETURN id, COUNT {{ MATCH (t)<-[r:ASSOCIATED_WITH]-(m) WHERE r.source IN $sources RETURN DISTINCT m }}
+RETURN id,
+    COUNT {{ MATCH (t)<-[r:ASSOCIATED_WITH]-(m) WHERE r.source IN $sources RETURN DISTINCT m }}
 """
 ALIKE = 0.05  # isomers share a row while their scores differ by less than this share
 

@@ -24,7 +24,7 @@ def put(writer: Writer, contents: list[bytes]) -> list[str]:
     ]
     for start in range(0, len(chunks), CHUNKS_PER_TRANSACTION):
         writer.write(
-            "UNWIND $chunks AS chunk MERGE (b:_Blob {id: chunk[0]}) ON CREATE SET b.bytes = chunk[1]",
+            "UNWIND $chunks AS c MERGE (b:_Blob {id: c[0]}) ON CREATE SET b.bytes = c[1]",
             chunks=chunks[start : start + CHUNKS_PER_TRANSACTION],
         )
     return keys
@@ -43,6 +43,7 @@ def get(graph: Graph, key: str) -> bytes:
 
 def sweep(writer: Writer) -> None:
     writer.write("""
-        WITH COLLECT { MATCH (p:_Part) RETURN p.blob } + COLLECT { MATCH (r:Run) RETURN r.blob } AS used
+        WITH COLLECT { MATCH (p:_Part) RETURN p.blob }
+            + COLLECT { MATCH (r:Run) RETURN r.blob } AS used
         MATCH (b:_Blob) WHERE NOT left(b.id, 64) IN used DELETE b
     """)

@@ -1,13 +1,16 @@
 """A Neo4j of the user's own, run from one folder on the bundled Java."""
 
+from __future__ import annotations
+
 import re
 import secrets
 import shlex
+import shutil
 import socket
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -16,6 +19,7 @@ import psutil
 from filelock import FileLock
 
 from metabolink.errors import DatabaseError
+from metabolink.files import replacing
 from metabolink.graph import server_settings as settings
 from metabolink.graph.connection import Address, answers
 from metabolink.graph.jars import SERVER_PINS, jar_folder
@@ -51,9 +55,13 @@ class LocalServer:
         self.browser_archive = self.home / "web" / "neo4j-browser.zip"
         self._pid_file = self.home / "server.pid"
         self._log = self.home / "server.log"
+        self._incoming = self.home / "data.restored"
+        option = "" if name == "default" else f" --db {shlex.quote(name)}"
+        self._stop_hint = f"metabolink db stop{option}"
 
-    def start(self) -> Running:
+    def start(self, announce: bool = True) -> Running:
         """The server of this folder, once it answers. It is started if need be."""
+        self.prepare()
         with self._exclusive():
             # A second try covers a server that was just stopping, and a port taken meanwhile.
             for _ in range(3):
@@ -61,33 +69,70 @@ class LocalServer:
                     if self._wait(running):
                         return running
                     continue
-                jars = jar_folder(self.pins)
+                jar_folder(self.pins)
                 with progress("Starting Neo4j"):
-                    running = self._launch(jars)
+                    running = self._launch()
                     started = self._wait(running)
                 if started:
-                    option = "" if self.name == "default" else f" --db {shlex.quote(self.name)}"
-                    note(f"Neo4j stays up for your next command. Stop: metabolink db stop{option}")
+                    if announce:
+                        note(f"Neo4j stays up for your next command. To stop it: {self._stop_hint}")
                     return running
                 if "already in use" not in self._log.read_text(errors="replace"):
                     break
-        raise self._failure()
+        raise self._failure("Neo4j did not start")
 
     def stop(self) -> bool:
         """Whether there was a server to stop."""
         if not (self.home / MARKER).exists():
             return False
+        with self.stopped() as was_running:
+            self.trial().stop()
+            return was_running
+
+    @contextmanager
+    def stopped(self) -> Iterator[bool]:
+        """Stop the server, and keep other commands from starting it meanwhile."""
         with self._exclusive():
             running = self.running()
-            if running is None:
-                return False
-            running.process.terminate()
-            deadline = time.monotonic() + STOP_SECONDS
-            while running.alive():
-                if time.monotonic() > deadline:
-                    running.process.kill()
-                time.sleep(0.05)
-            return True
+            if running:
+                deadline = time.monotonic() + STOP_SECONDS
+                with suppress(psutil.NoSuchProcess):
+                    running.process.terminate()
+                    while running.alive():
+                        if time.monotonic() > deadline:
+                            running.process.kill()
+                        time.sleep(0.05)
+            yield running is not None
+
+    def trial(self) -> LocalServer:
+        """A server inside this one's folder, where a backup is tried before it is taken on."""
+        return type(self)(self.home / "trial", self.name)
+
+    def has_data(self) -> bool:
+        return (self.home / "data" / "databases").exists() or self._incoming.exists()
+
+    def take_on_trial(self) -> None:
+        """While stopped: make the trial's data this server's. The one rename decides it."""
+        self._settle_incoming()
+        (self.trial().home / "data").rename(self._incoming)
+        self._settle_incoming()
+
+    def admin(self, *arguments: str) -> None:
+        """Run neo4j-admin. The server has to be stopped."""
+        if not (self.home / "conf").exists():
+            settings.write_settings(self.home, self.settings(*free_ports([])))
+        options = ("-XX:TieredStopAtLevel=1", settings.ADMIN_CLASS)
+        with self._log.open("wb") as log:
+            result = subprocess.run(
+                settings.java_command(jar_folder(self.pins), *options, *arguments),
+                cwd=self.home,
+                env=settings.java_environment(self.home),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        if result.returncode:
+            raise self._failure(f"neo4j-admin {' '.join(arguments[:2])} failed")
 
     def running(self) -> Running | None:
         """Find the server by its command line: a recorded pid may since have been reused."""
@@ -108,19 +153,28 @@ class LocalServer:
     def settings(self, bolt: int, http: int) -> dict[str, str]:
         return settings.neo4j_settings(bolt, http)
 
-    @contextmanager
-    def _exclusive(self) -> Iterator[None]:
+    def prepare(self) -> None:
+        """Make the folder and its password, which only their owner can read."""
         marker = self.home / MARKER
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not marker.exists():
-            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             if any(self.home.iterdir()) and not marker.exists():
                 raise DatabaseError(
                     f"{self.home} holds other files. Give --db an empty or a new folder."
                 )
             self.home.chmod(0o700)
             marker.touch()
-        with FileLock(self.home / "start.lock"):
-            yield
+        with self._exclusive():
+            if self.password_file.exists():
+                return
+            if self.has_data():
+                raise DatabaseError(f"{self.password_file} is missing. Put it back from a copy.")
+            with replacing(self.password_file) as draft:
+                draft.touch(mode=0o600)
+                draft.write_text(secrets.token_hex(16))
+
+    def _exclusive(self) -> AbstractContextManager[object]:
+        return FileLock(self.home / "start.lock")
 
     def _recorded(self) -> list[int]:
         """The last start's pid and ports, as far as they can be read."""
@@ -128,14 +182,16 @@ class LocalServer:
             return [abs(int(word)) for word in self._pid_file.read_text().split()]
         return []
 
-    def _launch(self, jars: Path) -> Running:
+    def _launch(self) -> Running:
         bolt, http = free_ports(self._recorded()[1:3])
         self.browser_archive.parent.mkdir(exist_ok=True)
         settings.write_settings(self.home, self.settings(bolt, http))
-        if not self.password_file.exists():
-            self._set_password(jars)
+        self._settle_incoming()
+        if not (self.home / "data" / "databases" / "system").exists():
+            # The @file form keeps the password out of the process list.
+            self.admin("dbms", "set-initial-password", f"@{self.password_file.name}")
         command = settings.java_command(
-            jars,
+            jar_folder(self.pins),
             f"{PORTS_FLAG}{bolt},{http}",
             self.main_class,
             f"--home-dir={self.home}",
@@ -155,25 +211,10 @@ class LocalServer:
         self._pid_file.write_text(f"{process.pid} {bolt} {http}\n")
         return Running(process, bolt, http)
 
-    def _set_password(self, jars: Path) -> None:
-        if (self.home / "data" / "databases" / "system").exists():
-            raise DatabaseError(f"{self.password_file} is missing. Put it back from a copy.")
-        draft = self.home / "password.new"
-        draft.touch(mode=0o600)
-        draft.write_text(secrets.token_hex(16))
-        # The @file form keeps the password out of the process list.
-        arguments = (settings.ADMIN_CLASS, "dbms", "set-initial-password", f"@{draft.name}")
-        with self._log.open("wb") as log:
-            result = subprocess.run(
-                settings.java_command(jars, "-XX:TieredStopAtLevel=1", *arguments),
-                cwd=self.home,
-                env=settings.java_environment(self.home),
-                stdout=log,
-                stderr=log,
-            )
-        if result.returncode:
-            raise self._failure()
-        draft.rename(self.password_file)
+    def _settle_incoming(self) -> None:
+        if self._incoming.exists():
+            shutil.rmtree(self.home / "data", ignore_errors=True)
+            self._incoming.rename(self.home / "data")
 
     def _wait(self, running: Running) -> bool:
         deadline = time.monotonic() + START_SECONDS
@@ -181,14 +222,14 @@ class LocalServer:
             if answers(self.address(running)):
                 return True
             if time.monotonic() > deadline:
-                raise self._failure()
+                raise self._failure("Neo4j does not answer")
             time.sleep(0.1)
         return False
 
-    def _failure(self) -> DatabaseError:
+    def _failure(self, what: str) -> DatabaseError:
         causes = re.findall(r"(?:Caused by:|ERROR) +(.*)", self._log.read_text(errors="replace"))
-        cause = f": {causes[-1][:200]}" if causes else ""
-        return DatabaseError(f"Neo4j did not start{cause}\nCheck free space, and see {self._log}")
+        cause = f": {causes[-1][:200]}" if causes else "."
+        return DatabaseError(f"{what}{cause}\nCheck free space, and see {self._log}")
 
 
 def free_ports(preferred: list[int]) -> tuple[int, int]:

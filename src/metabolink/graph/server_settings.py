@@ -37,7 +37,10 @@ def neo4j_settings(bolt: int, http: int) -> dict[str, str]:
             "frame-ancestors 'none'"
         ),
         "browser.remote_content_hostname_whitelist": f"{HOST},localhost",
-        "browser.post_connect_cmd": f"style {browser}/style.grass;play {browser}/guide.html",
+        "browser.post_connect_cmd": (
+            # Left on, autoComplete draws every relationship between the nodes of a result.
+            f"config autoComplete: false;style {browser}/style.grass;play {browser}/guide.html"
+        ),
         # Left alone, transaction logs grow to many times the size of the data.
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",

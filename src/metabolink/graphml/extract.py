@@ -14,7 +14,7 @@ from metabolink.graphml.data import Dataset, Side
 from metabolink.graphml.describe import membership, positions
 from metabolink.graphml.tasks import TASKS, link_sources, missing_sources, sources_read
 from metabolink.ingest.finder import Finder
-from metabolink.ingest.sources import require_finished
+from metabolink.ingest.sources import release_of, require_finished
 from metabolink.progress import note, progress
 
 
@@ -65,7 +65,7 @@ def _extract(
         for found in (known, hidden)
     )
     releases = {
-        name: source.get("release") or f"sha256:{source['checksum'][:12]}"
+        name: release_of(source)
         for name, source in sources_read(graph, task, [*sources, *filter(None, [test])]).items()
     }
     return Dataset(task, rows, columns, train, releases), held_out

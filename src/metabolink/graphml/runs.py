@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING
 
@@ -41,7 +42,7 @@ class Run:
     @property
     def command(self) -> str:
         """The command that trains this run again."""
-        options = {
+        options: dict[str, Sequence[object]] = {
             "--model": [self.model],
             "--links": [] if self.all_links else self.links,
             "--exclude": self.excluded,
@@ -66,7 +67,7 @@ class Run:
     def staleness(self, graph: Graph) -> str | None:
         if changed := self.changed_sources(graph):
             return (
-                f"The {self.model} run is stale: {', '.join(changed)} changed since it was trained.\n"
+                f"The {self.model} run is stale: {', '.join(changed)} changed since training.\n"
                 f"Run: {self.command}"
             )
         return None

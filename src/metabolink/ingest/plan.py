@@ -55,7 +55,7 @@ def plan(
         load = _load(file, kind, name, options)
         if load.slot in loads:
             raise InputError(
-                f"{loads[load.slot].path} and {file} are both '{load.slot}', which holds one file.\n"
+                f"{loads[load.slot].path} and {file} are both '{load.slot}', a slot for one.\n"
                 "Give only one of them, or load links under another --name."
             )
         loads[load.slot] = load

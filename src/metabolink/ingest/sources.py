@@ -16,7 +16,12 @@ LINK_TABLES = {
 
 def stored_sources(graph: Graph) -> dict[str, Source]:
     records = graph.read("MATCH (s:Source) RETURN s.id, properties(s) ORDER BY s.id")
-    return {slot: properties for slot, properties in records}
+    return dict(map(tuple, records))
+
+
+def release_of(source: Source) -> str:
+    """The file's own stamp, or its checksum if it has none."""
+    return source.get("release") or f"sha256:{source['checksum'][:12]}"
 
 
 def require_finished(graph: Graph) -> None:

@@ -13,7 +13,7 @@ DRUG_LINKS = "Measure-ASSOCIATED_WITH-Drug"
 
 
 def place_disease_links(store: Store) -> dict[Key, pa.Table]:
-    tables = {}
+    tables: dict[Key, pa.Table] = {}
     for owner in store.owners("disease_link_rows"):
         rows = store.table(owner, "disease_link_rows").to_pylist()
         resolver = metabolite_resolver(store.nodes("Metabolite"))
@@ -33,7 +33,7 @@ def place_disease_links(store: Store) -> dict[Key, pa.Table]:
 
 def place_drug_links(store: Store) -> dict[Key, pa.Table]:
     """A drug that the atlas lacks becomes a node of its own; a measure has to be the atlas's."""
-    tables = {}
+    tables: dict[Key, pa.Table] = {}
     for owner in store.owners("drug_link_rows"):
         rows = store.table(owner, "drug_link_rows").to_pylist()
         resolver = measure_resolver(store.nodes("Measure"))

@@ -1,0 +1,127 @@
+"""Getting results out: as files, DataFrames, scipy matrices or a networkx graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from metabolink.api.base import Connected, PathLike, at_least_one, frame, listed
+from metabolink.errors import InputError
+from metabolink.graphml.runs import find_run, stored_runs
+from metabolink.graphml.tasks import task_named, tasks_with_links
+from metabolink.ingest.finder import Finder
+from metabolink.progress import note, progress
+
+if TYPE_CHECKING:
+    from metabolink.explore.export_graph import Network
+    from metabolink.graphml.data import Dataset
+
+Names = str | Iterable[str] | None
+
+
+class ExportMethods(Connected):
+    def export(
+        self,
+        what: str,
+        to: PathLike | None = None,
+        *,
+        task: str | None = None,
+        model: str | None = None,
+        kind: str | None = None,
+        of: str | None = None,
+        links: Names = None,
+        exclude: Names = None,
+        top: int | None = None,
+        matrix: bool = False,
+        identifiers: bool = False,
+        around: str | None = None,
+    ) -> pd.DataFrame:
+        """`scores`, `links` or `similarity` as a DataFrame whose `attrs` say where it came from.
+
+        With `to`, that or the `graph` is written to a file, and the DataFrame describes the file.
+        """
+        from metabolink.explore import export_files, export_graph, export_tables
+
+        path = None if to is None else Path(to).expanduser()
+        if what == "graph" and path:
+            export_files.check_format(path, (".graphml",))
+            network = self._network(around, model)
+            with progress(f"Writing {path}"):
+                export_graph.write_graphml(path, network)
+            return frame([{"file": str(path), "nodes": len(network.nodes)}])
+        if what not in ("scores", "links", "similarity"):
+            raise InputError("Export scores, links or similarity, or the graph to a file.")
+        if path:
+            export_files.check_format(path, export_files.TABLE_FORMATS)
+        as_arrays = path is not None and path.suffix.lower() == ".npz"
+        if (
+            top is not None
+            and at_least_one("--top", top)
+            and (what != "scores" or matrix or as_arrays)
+        ):
+            raise InputError("--top is for a table of scores.")
+        graph, names = self.graph, listed(links)
+
+        def read() -> tuple[Any, export_tables.About]:
+            chosen = task or self._default_task(what, model, names)
+            task_named(chosen)
+            if what == "scores":
+                run = find_run(graph, chosen, model)
+                if top and top <= run.top and (stale := run.staleness(graph)):
+                    note(stale)
+                return export_tables.scores(graph, run, matrix or as_arrays, top)
+            if what == "links":
+                return export_tables.links(graph, chosen, names, matrix or as_arrays)
+            return export_tables.similarity(graph, chosen, of, kind, names, listed(exclude))
+
+        content, about = graph.undisturbed(read)
+        table = content if isinstance(content, pa.Table) else content.table()
+        width = table.num_columns
+        if identifiers:
+            table = export_tables.with_identifiers(graph, table)
+        if path is None:
+            result = table.to_pandas(types_mapper={pa.int32(): pd.Int64Dtype()}.get)
+            result.attrs = about
+            return result if isinstance(content, pa.Table) else result.set_index(["id", "name"])
+        with progress(f"Writing {len(table):,} rows to {path}"):
+            if as_arrays:
+                extra = table.select(range(width, table.num_columns))
+                export_files.write_arrays(path, content, extra, about)
+            else:
+                export_files.write_table(path, table, about)
+        return frame([{"file": str(path), "rows": len(table), "run": about.get("run")}])
+
+    def dataset(
+        self, task: str = "disease", *, links: Names = None, exclude: Names = None
+    ) -> Dataset:
+        """What a model is given: `.links` is a scipy matrix, labelled by `.rows` and `.columns`."""
+        from metabolink.graphml.extract import extract
+
+        return extract(self.graph, task, listed(links), listed(exclude))
+
+    def networkx(self, around: str | None = None, *, model: str | None = None) -> Any:
+        """The graph, or one entity's neighbourhood, as a `networkx.MultiDiGraph`."""
+        from metabolink.explore.export_graph import as_networkx
+
+        return as_networkx(self._network(around, model))
+
+    def _network(self, around: str | None, model: str | None) -> Network:
+        from metabolink.explore.export_graph import read_network
+
+        graph = self.graph
+        if model and not any(run.model == model for run in stored_runs(graph)):
+            find_run(graph, "disease", model)  # raises, with the command that trains it
+        centre = None if around is None else Finder(graph).anything(around)
+        with progress("Reading the graph"):
+            return graph.undisturbed(lambda: read_network(graph, centre, model))
+
+    def _default_task(self, what: str, model: str | None, links: list[str]) -> str:
+        """The disease task, unless only the drug task has what is asked for."""
+        if what != "scores":
+            return tasks_with_links(self.graph, links)[0]
+        trained = {run.task for run in stored_runs(self.graph) if model in (None, run.model)}
+        return "drug" if trained == {"drug"} else "disease"

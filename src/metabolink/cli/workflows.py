@@ -1,0 +1,82 @@
+"""The commands that a new user starts with."""
+
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from metabolink.cli.common import FILE, connected, result_options, typed_db
+from metabolink.cli.models import show_predictions
+from metabolink.cli.output import for_people, show
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NEXT_STEPS = (
+    'explain cortisol "21-hydroxylase deficiency"',
+    'browse "21-hydroxylase deficiency"',
+    "predict --drug metformin",
+)
+sources_argument = click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+folder_option = click.option(
+    "--to", type=FILE, metavar="DIR", help="Where the files go. Default: the data folder."
+)
+
+
+@click.command()
+@result_options
+def demo() -> None:
+    """Load a small example into the database `demo`, train, and show predictions.
+
+    \b
+    Example:
+      metabolink demo
+    """
+    show_predictions(connected("demo").demo())
+    steps = [f"  metabolink {step} --db {shlex.quote(typed_db() or 'demo')}" for step in NEXT_STEPS]
+    click.echo("\n".join(["\nTry next:", *steps, "For the real data: metabolink build"]), err=True)
+
+
+@click.command()
+@sources_argument
+@folder_option
+@result_options
+def build(sources: tuple[str, ...], to: Path | None) -> None:
+    """Download, ingest and train. Run it again to update what has changed.
+
+    \b
+    Example:
+      metabolink build
+    """
+    _show_fetched(connected().build(sources, to))
+
+
+@click.command()
+@sources_argument
+@folder_option
+@result_options
+def download(sources: tuple[str, ...], to: Path | None) -> None:
+    """Fetch sources from their publishers. Default: all but CTD's 3 GB file.
+
+    \b
+    Example:
+      metabolink download --to downloads
+      metabolink download ctd-genes-full --to downloads
+    """
+    _show_fetched(connected().download(sources, to))
+
+
+def _show_fetched(rows: pd.DataFrame) -> None:
+    failed = rows[rows["status"] == "failed"]
+    show(rows, [column for column in rows if column != "message"])
+    if for_people():
+        for source, message in failed[["source", "message"]].to_numpy():
+            click.echo(f"{source}: {message}", err=True)
+    if len(failed):
+        raise click.ClickException(f"Not fetched: {', '.join(failed['source'])}. The rest is done.")
+
+
+COMMANDS = [demo, build, download]

@@ -1,0 +1,171 @@
+"""Scores, links and similarities as tables or labelled matrices, with where they came from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metabolink import __version__
+from metabolink.errors import InputError
+from metabolink.graph.connection import Graph
+from metabolink.graphml.data import Array, Axis, Side
+from metabolink.graphml.extract import extract
+from metabolink.graphml.ranking import known_pairs, ranks, rounded
+from metabolink.graphml.runs import Run
+from metabolink.graphml.similarity import similarities
+from metabolink.graphml.tasks import TASKS, link_sources, sources_read
+from metabolink.ingest.sources import release_of
+
+LARGEST_SIMILARITY = 10_000
+SIDES: dict[str, tuple[str, Axis]] = {
+    "diseases": ("disease", "columns"),
+    "metabolites": ("disease", "rows"),
+    "drugs": ("drug", "columns"),
+    "measures": ("drug", "rows"),
+}
+IDENTIFIERS = ("inchikey", "formula", "kegg_id")
+
+About = dict[str, Any]
+
+
+@dataclass
+class Matrix:
+    values: Array
+    rows: Side
+    columns: Side
+
+    def table(self) -> pa.Table:
+        """Two columns label the rows; the others are headed by their ids."""
+        arrays = [self.rows.ids, self.rows.names, *np.asfortranarray(self.values).T]
+        return pa.table([pa.array(one) for one in arrays], ["id", "name", *self.columns.ids])
+
+
+def scores(
+    graph: Graph, run: Run, as_matrix: bool, top: int | None
+) -> tuple[pa.Table | Matrix, About]:
+    """Every pair, known ones too; or with `top`, each target's best new ones."""
+    about = _about(dict(release.split(": ", 1) for release in run.releases)) | {
+        "run": run.id,
+        "model": run.model,
+        "settings": run.settings,
+        "seed": run.seed,
+        "command": run.command,
+    }
+    if top and not as_matrix and top <= run.top:
+        return _stored_scores(graph, run, top), about
+    model = run.fitted(graph)
+    data, values = model.data_, model.scores()
+    if as_matrix:
+        return Matrix(values, data.rows, data.columns), about
+    known = known_pairs(data)
+    rank = ranks(values, known)
+    order = np.argsort(-values.T, axis=1, kind="stable").astype(np.int32)
+    rows, columns = order.ravel(), np.arange(len(order), dtype=np.int32).repeat(len(values))
+    place = rank[rows, columns]
+    if top:
+        wanted = (place > 0) & (place <= top)
+        rows, columns, place = rows[wanted], columns[wanted], place[wanted]
+    table = {
+        "metabolite_id": _repeated(data.rows.ids, rows),
+        "metabolite": _repeated(data.rows.names, rows),
+        "target_id": _repeated(data.columns.ids, columns),
+        "target": _repeated(data.columns.names, columns),
+        "score": rounded(values[rows, columns]),
+        "rank": pa.array(place, mask=place == 0),
+        "known": place == 0,
+        "model": _repeated([run.model], np.zeros(len(rows), np.int8)),
+    }
+    return pa.table(table), about
+
+
+def links(
+    graph: Graph, task: str, names: Sequence[str], as_matrix: bool
+) -> tuple[pa.Table | Matrix, About]:
+    if as_matrix:
+        data = extract(graph, task, names)
+        matrix = Matrix(data.links.astype(np.int8).toarray(), data.rows, data.columns)
+        return matrix, _about(data.sources)
+    query = f"""
+        MATCH (m)-[r:ASSOCIATED_WITH]->(t:{TASKS[task].target_label}) WHERE r.source IN $sources
+        RETURN m.id AS metabolite_id, m.name AS metabolite, t.id AS target_id, t.name AS target,
+            r.source AS source
+        ORDER BY target_id, metabolite_id, source
+    """
+    sources = link_sources(graph, task, names)
+    read = sources_read(graph, task, sources)
+    table = _table(graph.read(query, sources=sources))
+    return table, _about({name: release_of(read[name]) for name in sources})
+
+
+def similarity(
+    graph: Graph,
+    task: str,
+    of: str | None,
+    kind: str | None,
+    names: Sequence[str],
+    exclude: Sequence[str],
+) -> tuple[Matrix, About]:
+    """Without `of`, the first side that has this kind: the targets, then the others."""
+    if of is not None and of not in SIDES:
+        raise InputError(f"--of is one of: {', '.join(SIDES)}.")
+    data = extract(graph, SIDES[of][0] if of else task, names, exclude)
+    sides = {name: axis for name, (own, axis) in SIDES.items() if own == data.task}
+    offered = {name: similarities(data, axis) for name, axis in sides.items() if of in (None, name)}
+    side = next((name for name, kinds in offered.items() if kind in kinds), None)
+    if side is None or kind is None:
+        choices = "; ".join(f"--of {name}: {', '.join(kinds)}" for name, kinds in offered.items())
+        raise InputError(f"Choose a --kind of similarity. {choices}.")
+    entities = data.side(sides[side])
+    if len(entities) > LARGEST_SIMILARITY:
+        raise InputError(
+            f"{len(entities):,} {side} are more than the {LARGEST_SIMILARITY:,} that one matrix may "
+            "have. Choose fewer with --links, or --exclude the largest disease."
+        )
+    matrix = Matrix(np.asarray(offered[side][kind](), np.float32), entities, entities)
+    return matrix, _about(data.sources) | {"kind": kind, "of": side}
+
+
+def with_identifiers(graph: Graph, table: pa.Table) -> pa.Table:
+    """Add the InChIKey, formula and KEGG id of each row's metabolite, or of a measure's compound."""
+    query = """
+        UNWIND $ids AS id
+        OPTIONAL MATCH (own:Metabolite {id: id})
+        OPTIONAL MATCH (:Measure {id: id})-[:MEASURES]->(measured)
+        WITH coalesce(own, measured) AS m RETURN m.inchikey, m.formula, m.kegg_id
+    """
+    ids = pc.dictionary_encode(table.column(0).combine_chunks())
+    found = graph.read(query, ids=ids.dictionary.to_pylist())
+    for position, name in enumerate(IDENTIFIERS):
+        table = table.append_column(name, _repeated([row[position] for row in found], ids.indices))
+    return table
+
+
+def _stored_scores(graph: Graph, run: Run, top: int) -> pa.Table:
+    query = f"""
+        MATCH (m)-[p:PREDICTED {{model: $model}}]->(t:{TASKS[run.task].target_label})
+        WHERE p.rank <= $top
+        RETURN m.id AS metabolite_id, m.name AS metabolite, t.id AS target_id, t.name AS target,
+            p.score AS score, p.rank AS rank, false AS known, p.model AS model
+        ORDER BY target_id, rank
+    """
+    return _table(graph.read(query, model=run.model, top=top))
+
+
+def _table(records: Sequence[Any]) -> pa.Table:
+    if not records:
+        raise InputError("There is nothing to export.")
+    return pa.table(list(map(pa.array, zip(*records, strict=True))), records[0].keys())
+
+
+def _repeated(texts: Sequence[str | None], positions: Any) -> pa.DictionaryArray:
+    """Each distinct text is held once, which matters with millions of rows."""
+    return pa.array(texts, pa.string()).dictionary_encode().take(positions)
+
+
+def _about(releases: dict[str, str]) -> About:
+    return {"metabolink": __version__, "sources": releases}
