@@ -86,11 +86,12 @@ class Model(ABC):
             scores[left_out] = self._score_left_out(np.flatnonzero(left_out))
         return scores
 
-    def score_new_rows(self, new: Side) -> Array:
-        """New rows x fitted columns."""
+    def score_new_rows(self, new: Side, columns: Array | None = None) -> Array:
+        """New rows x the fitted columns at these positions, or all of them."""
         if isinstance(new, Resembling) and self.core_ is not self.data_:
             new = replace(new, similarity=self._onto_core(new.similarity))
-        return np.asarray(self._score_new_rows(new), np.float32)
+        scores = self._score_new_rows(new) if columns is None else self._score_some(new, columns)
+        return np.asarray(scores, np.float32)
 
     def score_new_columns(self, new: Side) -> Array:
         """Fitted rows x new columns."""
@@ -107,6 +108,10 @@ class Model(ABC):
 
     @abstractmethod
     def _score_new_columns(self, new: Side) -> Array: ...
+
+    def _score_some(self, new: Side, columns: Array) -> Array:
+        """A model that pays for each pair can do better than scoring every column."""
+        return self._score_new_rows(new)[:, columns]
 
     def _score_left_out(self, rows: Array) -> Array:
         """Scores of unlinked rows outside the core, which are as good as new."""

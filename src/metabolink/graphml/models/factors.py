@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from metabolink.graphml.data import Array, Axis, Dataset, Side
 from metabolink.graphml.models.base import Model, setting
-from metabolink.graphml.similarity import Similarity, side_similarity, similarity_of_new
+from metabolink.graphml.similarity import Similarity, model_similarity, similarity_of_new
 from metabolink.graphml.similarity.smoothing import borrow
 from metabolink.graphml.solver import Objective, sigmoid, solve
 
@@ -34,7 +34,7 @@ class FactorModel(Model):
     ) -> tuple[Array, Array]: ...
 
     def _similarity(self, data: Dataset, axis: Axis) -> Similarity:
-        return side_similarity(data.side(axis))
+        return model_similarity(data, axis)
 
     def _product(self, row_vectors: Array, column_vectors: Array) -> Array:
         product: Array = row_vectors @ column_vectors.T

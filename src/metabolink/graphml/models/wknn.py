@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from metabolink.graphml.data import Array, Axis, Dataset, Side
 from metabolink.graphml.models.base import Model, setting
-from metabolink.graphml.similarity import side_similarity, similarity_of_new
+from metabolink.graphml.similarity import model_similarity, similarity_of_new
 from metabolink.graphml.similarity.smoothing import neighbour_estimate, votes
 
 
@@ -19,7 +19,7 @@ class Wknn(Model):
     decay: float = setting(0.9, high=1)
 
     def _fit(self, data: Dataset) -> None:
-        rows, columns = side_similarity(data.rows), side_similarity(data.columns)
+        rows, columns = model_similarity(data, "rows"), model_similarity(data, "columns")
         self.estimate_ = neighbour_estimate(data.links, rows, columns, self.neighbours, self.decay)
 
     def _scores(self) -> Array:

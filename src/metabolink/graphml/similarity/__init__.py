@@ -28,6 +28,7 @@ __all__ = [
     "information_content",
     "lin",
     "lin_counts",
+    "model_similarity",
     "nearest_neighbours",
     "side_similarity",
     "similarities",
@@ -35,6 +36,15 @@ __all__ = [
 ]
 
 ATLAS_DIMENSIONS = {"rows": 45, "columns": 12}  # the ILMF paper's k2 and k1
+
+
+def model_similarity(data: Dataset, axis: Axis) -> Similarity:
+    """The similarity that models use unless their paper prescribes another."""
+    given = side_similarity(data.side(axis))
+    if data.task == "drug" and axis == "columns":
+        # Few drugs are correlated at all, so their training links have to help.
+        return Similarity.of((given.dense() + gip(data.profiles(axis)).dense()) / 2)
+    return given
 
 
 def fused_features(data: Dataset, axis: Axis, dimensions: int) -> Array:
