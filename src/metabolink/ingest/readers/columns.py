@@ -1,10 +1,11 @@
-"""Small steps over Arrow tables that the readers share. All keep the order of the file."""
+"""Small steps over Arrow tables that the readers share."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -41,8 +42,13 @@ def nodes(label: str, ids: pa.Array, **properties: pa.Array) -> pa.Table:
 
 
 def links(name: str, starts: pa.Array, ends: pa.Array) -> pa.Table:
+    """The distinct pairs."""
     pairs = table(name, {"start": starts, "end": ends})
-    return pairs.group_by(["start", "end"], use_threads=False).aggregate([]).cast(pairs.schema)
+    start, end = (pc.dictionary_encode(pairs[side].combine_chunks()) for side in ("start", "end"))
+    keys = np.sort(start.indices.to_numpy().astype(np.int64) << 32 | end.indices.to_numpy())
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    starts, ends = start.dictionary.take(keys >> 32), end.dictionary.take(keys & 0xFFFFFFFF)
+    return table(name, {"start": starts, "end": ends})
 
 
 def split(*cells: str | None) -> list[str]:

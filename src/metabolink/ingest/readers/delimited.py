@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from metabolink.errors import InputError
-from metabolink.ingest.readers.stream import MAX_RECORD_BYTES, line_at, pieces
+from metabolink.ingest.readers.stream import MAX_RECORD_BYTES, ahead, line_at, pieces
 from metabolink.progress import note
 
 csv.field_size_limit(MAX_RECORD_BYTES)
@@ -42,6 +42,10 @@ def uses_quotes(head: str, delimiter: str) -> bool:
 
 def batches(path: Path, layout: Layout, wanted: Sequence[str]) -> Iterator[pa.Table]:
     """The wanted columns, piece by piece. An empty cell is null."""
+    return ahead(_batches(path, layout, wanted))
+
+
+def _batches(path: Path, layout: Layout, wanted: Sequence[str]) -> Generator[pa.Table]:
     offset, header_lines = 0, layout.header_lines
     for piece in pieces(path):
         start = 0
@@ -49,7 +53,7 @@ def batches(path: Path, layout: Layout, wanted: Sequence[str]) -> Iterator[pa.Ta
             start = piece.find(b"\n", start) + 1 or len(piece)
             header_lines -= 1
         rows = piece[start:]
-        if rows.strip():
+        if rows and not rows.isspace():
             try:
                 batch = _parse(rows, layout, wanted)
             except pa.ArrowInvalid:

@@ -7,10 +7,11 @@ import re
 from pathlib import Path
 
 from metabolink.errors import InputError
-from metabolink.ingest.readers import UnknownFileError
+from metabolink.ingest.readers import UnknownFileError, headings
 from metabolink.ingest.readers.ctd_header import Header, find_header, require_processes
-from metabolink.ingest.readers.sheet import is_table, is_workbook
+from metabolink.ingest.readers.sheet import is_table
 from metabolink.ingest.readers.stream import first_bytes, head_text, is_binary
+from metabolink.ingest.readers.workbook import is_workbook
 from metabolink.ingest.readers.xml_records import root_tag
 
 TREE_LINE = re.compile(r'(.+);[ "]*([A-Z][0-9]{2}(?:\.[0-9]{3})*)"?')
@@ -66,7 +67,7 @@ def kind_of(path: Path) -> str:
     for pattern, what, advice in _NEAR_MISSES:
         if re.search(pattern, head, re.MULTILINE):
             raise InputError(f"{path} is {what}. {advice}.")
-    if is_table(head):
+    if is_table(head, headings.ALL):
         return "links"
     raise _unknown(path)
 

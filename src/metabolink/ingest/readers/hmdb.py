@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from array import array
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,10 +11,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.identifiers import disease_id, hmdb_accession, omim_id
-from metabolink.ingest.readers.xml_records import Element, records, serialised, texts
+from metabolink.ingest.readers.xml_records import Element, children, records, serialised, texts
 from metabolink.ingest.tables import Tables, table, table_of_rows
 
 # our property -> HMDB's element
@@ -28,6 +30,7 @@ _PLAIN_FIELDS = {
     "drugbank_id": "drugbank_id",
 }
 _REMEMBERED_BYTES = 64 << 20
+_BATCH_RECORDS = 2000
 
 
 class _Neighbours:
@@ -38,7 +41,8 @@ class _Neighbours:
         self.positions: dict[str, int] = {}
         self.names: list[str | None] = []
         self.details: list[str | None] = []
-        self.linked: list[list[int]] = []
+        self._ends = array("i")
+        self._counts = array("i")  # of links, by metabolite
 
     def add(self, node_id: str, name: str, detail: str | None) -> int:
         """The node's position. The first name and detail that the file gives are kept."""
@@ -60,19 +64,22 @@ class _Neighbours:
             left_out[lack] += unusable
         if repeats := len(entries) - unusable - len(distinct):
             left_out[f"repeated link to a {self.label.lower()}"] += repeats
-        self.linked.append(list(distinct))  # type: ignore[arg-type]
+        self._ends.fromlist(list(distinct))  # type: ignore[arg-type]
+        self._counts.append(len(distinct))
+
+    def nodes(self) -> pa.Table:
+        ids = list(self.positions)
+        return table(self.label, {"id": ids, "name": self.names, self.detail: self.details})
+
+    def pairs(self) -> tuple[NDArray[np.int64], pa.Array]:
+        """Each link's metabolite, by position, and its other end, by id."""
+        starts = np.repeat(np.arange(len(self._counts)), self._counts)
+        return starts, pa.array(list(self.positions), pa.string()).take(np.asarray(self._ends))
 
     def tables(self, accessions: pa.Array, link_type: str) -> dict[str, pa.Table]:
-        ids = pa.array(list(self.positions), pa.string())
-        lists = pa.array(self.linked, pa.list_(pa.int32()))
-        starts = np.repeat(np.arange(len(lists)), lists.value_lengths())
-        links = f"Metabolite-{link_type}-{self.label}"
-        return {
-            self.label: table(
-                self.label, {"id": ids, "name": self.names, self.detail: self.details}
-            ),
-            links: table(links, {"start": accessions.take(starts), "end": ids.take(lists.values)}),
-        }
+        name, (starts, ends) = f"Metabolite-{link_type}-{self.label}", self.pairs()
+        links = table(name, {"start": accessions.take(starts), "end": ends})
+        return {self.label: self.nodes(), name: links}
 
 
 class _Reading:
@@ -106,7 +113,7 @@ class _Reading:
 
     def link_diseases(self, record: Element) -> None:
         entries: list[int | None] = []
-        for disease in record.child("diseases").children():
+        for disease in children(record.child("diseases")):
             name, given = disease.child_value("name"), disease.child_value("omim_id")
             omim = omim_id(given) if given else None
             if given and not omim:
@@ -117,10 +124,10 @@ class _Reading:
     def link_genes(self, record: Element) -> None:
         # Thousands of lipids share one long list of proteins, which is walked only once.
         proteins = record.child("protein_associations")
-        key = serialised(proteins)
+        key = serialised(proteins) if proteins.first_child() else b""
         entries = self._protein_lists.get(key)
         if entries is None:
-            entries = [self._gene(protein) for protein in proteins.children()]
+            entries = [self._gene(protein) for protein in children(proteins)]
             if self._remembered_bytes > _REMEMBERED_BYTES:
                 self._protein_lists, self._remembered_bytes = {}, 0
             self._protein_lists[key] = entries
@@ -134,7 +141,7 @@ class _Reading:
         return self.genes.add(symbol.upper(), symbol, protein.child_value("uniprot_id"))
 
     def link_pathways(self, record: Element) -> None:
-        entries = [self._pathway(entry) for entry in _moved(record, "pathways").children()]
+        entries = [self._pathway(entry) for entry in children(_moved(record, "pathways"))]
         self.pathways.link(entries, self.left_out, "pathway without an id")
 
     def _pathway(self, pathway: Element) -> int | None:
@@ -151,13 +158,16 @@ class _Reading:
 
 
 def read_metabolites(path: Path, options: ReadOptions) -> Tables:
-    reading, rows = _Reading(), []
+    reading, rows, batches = _Reading(), [], []
     for accession, record in reading.metabolites(path):
         rows.append(_properties(accession, record))
         reading.link_diseases(record)
         reading.link_genes(record)
         reading.link_pathways(record)
-    metabolites = table_of_rows("Metabolite", rows)
+        if len(rows) == _BATCH_RECORDS:  # Arrow holds them in a fraction of the memory
+            batches.append(table_of_rows("Metabolite", rows))
+            rows = []
+    metabolites = pa.concat_tables([*batches, table_of_rows("Metabolite", rows)]).combine_chunks()
     accessions = metabolites["id"]
     return reading.result(
         {"Metabolite": metabolites}
@@ -169,25 +179,17 @@ def read_metabolites(path: Path, options: ReadOptions) -> Tables:
 
 def read_disease_links(path: Path, options: ReadOptions) -> Tables:
     """Only the disease links, as a user's table would give them. `line` counts records."""
-    reading, numbers, accessions, names = _Reading(), [], [], []
+    reading, rows = _Reading(), []
     for accession, record in reading.metabolites(path):
-        numbers.append(reading.count)
-        accessions.append(accession)
-        names.append(record.child_value("name") or None)
+        name = record.child_value("name") or None
+        rows.append({"line": reading.count, "metabolite": accession, "name": name})
         reading.link_diseases(record)
-    ids = list(reading.diseases.positions)
-    rows = [
-        {"line": number, "metabolite": accession, "name": name, "disease_id": ids[position]}
-        for number, accession, name, positions in zip(
-            numbers, accessions, names, reading.diseases.linked, strict=True
-        )
-        for position in positions
-    ]
-    diseases = {"id": ids, "name": reading.diseases.names, "omim_id": reading.diseases.details}
+    starts, ends = reading.diseases.pairs()
+    links = table_of_rows("disease_link_rows", rows).take(starts).drop_columns("disease_id")
     return reading.result(
         {
-            "Disease": table("Disease", diseases),
-            "disease_link_rows": table_of_rows("disease_link_rows", rows),
+            "Disease": reading.diseases.nodes(),
+            "disease_link_rows": links.append_column("disease_id", ends),
         }
     )
 

@@ -10,43 +10,31 @@ from typing import Any
 
 from metabolink.errors import InputError
 from metabolink.ingest.readers import ReadOptions
+from metabolink.ingest.readers.headings import (
+    ALL,
+    CHEBI_IDS,
+    DISEASE_IDS,
+    DISEASES,
+    DRUGS,
+    HMDB_IDS,
+    LABELS,
+    MEASURES,
+    METABOLITE_IDS,
+    METABOLITE_NAMES,
+    PUBCHEM_IDS,
+    TARGETS,
+)
 from metabolink.ingest.readers.identifiers import disease_id, hmdb_accession, mesh_id, omim_id
 from metabolink.ingest.readers.sheet import Row, Sheet, heading_key, read_sheet
 from metabolink.ingest.tables import Tables, table_of_rows
 
-
-def _headings(*nouns: str, endings: tuple[str, ...] = ("", "s", " name")) -> list[str]:
-    return [noun + ending for noun in nouns for ending in endings]
-
-
-_ID_ENDINGS = (" id", "", " accession", " number", " no", " code")
-# Each list runs from the surest heading to the least sure.
-HMDB_IDS = [*_headings("hmdb", endings=_ID_ENDINGS), "accession"]
-CHEBI_IDS = _headings("chebi", endings=_ID_ENDINGS)
-PUBCHEM_IDS = [*_headings("pubchem", "pubchem compound", endings=_ID_ENDINGS), "pubchem cid", "cid"]
-METABOLITE_IDS = [
-    *HMDB_IDS,
-    *_headings("metabolite", "compound", endings=(" id", " accession")),
-    *_headings("inchikey", "kegg", "drugbank", "cas", endings=_ID_ENDINGS),
-    "cas rn",
-    *CHEBI_IDS,
-    *PUBCHEM_IDS,
-]
-MEASURES = ["measure id", *_headings("measure", "biomarker")]
-METABOLITE_NAMES = [*_headings("metabolite", "compound", "chemical"), *MEASURES[1:], "name"]
-DISEASES = _headings("disease", "disorder", "condition", "phenotype", "diagnosis")
-DISEASE_IDS = [*_headings("omim", "mim", "mesh", endings=_ID_ENDINGS), "disease id"]
-DRUGS = ["drug id", *_headings("drug", "drug class", "drug category", "medication")]
-TARGETS = ["target", "target id"]  # as `export` writes them
-LABELS = ["label", "known", "associated", "association", "interaction", "link"]
 _NO, _YES = {"0", "0.0", "false", "no"}, {"1", "1.0", "true", "yes"}
 _ATLAS_DRUG = re.compile(r"[A-Z]_\S")
 
 
 def read_links(path: Path, options: ReadOptions) -> Tables:
     named = [name for name in (options.metabolite_column, options.target_column) if name]
-    known = [*METABOLITE_IDS, *METABOLITE_NAMES, *DISEASES, *DISEASE_IDS, *DRUGS, *TARGETS]
-    sheet = read_sheet(path, [*named, *known])
+    sheet = read_sheet(path, [*named, *ALL])
     target = _target_column(sheet, options.target_column)
     metabolites = _metabolite_columns(sheet, options.metabolite_column, target)
     left_out: Counter[str] = Counter()

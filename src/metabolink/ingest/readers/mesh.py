@@ -12,7 +12,7 @@ from metabolink.errors import InputError
 from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.formats import TREE_LINE
 from metabolink.ingest.readers.stream import head_text, pieces
-from metabolink.ingest.readers.xml_records import Element, records, texts
+from metabolink.ingest.readers.xml_records import Element, children, records, texts
 from metabolink.ingest.schema import ROOT_TERM
 from metabolink.ingest.tables import Tables, table_of_rows
 
@@ -53,7 +53,7 @@ def read_supplements(path: Path, options: ReadOptions) -> Tables:
             continue
         term = _term(record, "SupplementalRecordUI", "SupplementalRecordName", path)
         terms.append(term | {"definition": _prose(record.child_value("Note"))})
-        for heading in record.child("HeadingMappedToList").children():
+        for heading in children(record.child("HeadingMappedToList")):
             if descriptor := heading.child("DescriptorReferredTo").child_value("DescriptorUI"):
                 parents.append((term["id"], "MESH:" + descriptor.lstrip("*")))
     return _result(path, terms, parents, count, count - len(terms))

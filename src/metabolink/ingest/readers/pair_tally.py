@@ -25,7 +25,7 @@ class DistinctPairs:
     def add(self, terms: Codes, genes: Codes) -> None:
         needed = (int(terms.max(initial=0)) + 1, int(genes.max(initial=0)) // 8 + 1)
         growth = [
-            (0, need + need // 4 - have if need > have else 0)
+            (0, need + need // 2 - have if need > have else 0)
             for need, have in zip(needed, self._bits.shape, strict=True)
         ]
         if any(more for _, more in growth):

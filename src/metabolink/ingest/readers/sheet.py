@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -14,11 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from metabolink.errors import InputError
-from metabolink.ingest.readers import stream
+from metabolink.ingest.readers import stream, workbook
 
 _SAMPLE_ROWS = 50  # searched for the delimiter and the header
 _DELIMITERS = "\t;,|"
-_OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-"})
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 # The comma of 2,3-butanediol, N,N-dimethylglycine or 18:2(9Z,12Z); the semicolon of 18:1;O2.
@@ -75,7 +73,7 @@ def read_sheet(path: Path, headings: Collection[str] = ()) -> Sheet:
     list's header from its first entry, and which sheet of a workbook is meant.
     """
     keys = {heading_key(heading) for heading in headings} - {""}
-    rows = _workbook_rows(path, keys) if is_workbook(path) else _text_rows(path, keys)
+    rows = _workbook_rows(path, keys) if workbook.is_workbook(path) else _text_rows(path, keys)
     if not rows:
         raise InputError(f"{path} is empty. Save it again with its rows.")
     position = _header_position(rows[:_SAMPLE_ROWS], keys)
@@ -99,20 +97,9 @@ def read_sheet(path: Path, headings: Collection[str] = ()) -> Sheet:
     return Sheet(path, header, header_line, evened)
 
 
-def is_workbook(path: Path) -> bool:
-    with stream.opened(path) as stored:
-        magic = stored.peek(4)[:4]
-        if magic != stream.ZIP_MAGIC:
-            return magic == _OLD_EXCEL_MAGIC
-        archive = zipfile.ZipFile(stored)
-        if not {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(archive.namelist()):
-            return False
-        stream.check_whole_size(path, sum(member.file_size for member in archive.infolist()))
-        return True
-
-
-def is_table(text: str) -> bool:
-    return not text.startswith(("{", "[")) and _delimiter(text, set()) is not None
+def is_table(text: str, headings: Collection[str]) -> bool:
+    keys = {heading_key(heading) for heading in headings}
+    return not text.startswith(("{", "[")) and _delimiter(text, keys) is not None
 
 
 def _entry(cells: list[str]) -> str:
@@ -156,17 +143,7 @@ def _cell_text(value: object) -> str:
 
 
 def _workbook_rows(path: Path, keys: set[str]) -> list[Row]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with path.open("rb") as stored:
-            book = CalamineWorkbook.from_filelike(stored)
-        sheets = [
-            list(_tidy(enumerate(book.get_sheet_by_name(name).to_python(False), 1)))
-            for name in book.sheet_names
-        ]
-    except CalamineError as error:
-        raise InputError(f"{path} is not a readable workbook ({error}). Save it again.") from None
+    sheets = [list(_tidy(enumerate(rows, 1))) for rows in workbook.sheets(path)]
 
     def promise(rows: list[Row]) -> int:
         return max((_known(row.cells, keys) for row in rows[:_SAMPLE_ROWS]), default=-1)
@@ -189,7 +166,7 @@ def _text_rows(path: Path, keys: set[str]) -> list[Row]:
 
 
 def _split(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    lines = text.splitlines(keepends=True) if "\n" not in text else io.StringIO(text).readlines()
+    lines = io.StringIO(text).readlines()
     reader, done = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
     try:
         for cells in reader:
@@ -217,10 +194,10 @@ def _delimiter(text: str, keys: set[str]) -> str | None:
 def _merit(lines: list[str], delimiter: str, keys: set[str]) -> tuple[int, int]:
     """How many known headings a delimiter sets apart, and how many lines it splits alike."""
     rows = [next(csv.reader([line.strip("\n")], delimiter=delimiter)) for line in lines]
-    split = [(line, row) for line, row in zip(lines, rows, strict=True) if _filled(row) > 1]
-    if not split:
+    split = [(line, row) for line, row in zip(lines, rows, strict=True) if len(row) > 1]
+    if all(_filled(row) < 2 for row in rows):
         return 0, 0
-    known = max(_known(row, keys) for _, row in split)
+    known = max(_known(row, keys) for row in rows if _filled(row) > 1)
     width, alike = Counter(len(row) for _, row in split).most_common(1)[0]
     first = next(line for line, row in split if len(row) == width)
     following = len(lines) - lines.index(first)

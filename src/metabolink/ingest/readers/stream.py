@@ -7,17 +7,19 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import charset_normalizer
 from isal import igzip, isal_zlib
 
 from metabolink.errors import InputError
 from metabolink.progress import progress
+
+T = TypeVar("T")
 
 MB = 1 << 20
 HEAD_BYTES = MB // 4
@@ -81,9 +83,13 @@ def _only_member(archive: zipfile.ZipFile, path: Path) -> IO[bytes]:
         raise InputError(f"{path} holds {len(members)} files, not one. Unzip it and load those.")
     check_unpacked_size(path, members[0].file_size, members[0].compress_size)
     try:
-        return archive.open(members[0])
+        stream = archive.open(members[0])
     except RuntimeError:  # encrypted, or packed by a method that Python lacks
         raise InputError(f"{path} cannot be unzipped here. Unzip it and load that.") from None
+    if members[0].compress_type == zipfile.ZIP_DEFLATED:
+        # zipfile has no option for ISA-L, which inflates twice as fast. It still checks the CRC.
+        vars(stream)["_decompressor"] = isal_zlib.decompressobj(-zlib.MAX_WBITS)
+    return stream
 
 
 def check_unpacked_size(path: Path, unpacked: int, packed: int) -> None:
@@ -145,28 +151,29 @@ def head_text(path: Path) -> str:
     return io.TextIOWrapper(io.BytesIO(start), encoding_of(start, path)).read()
 
 
-def _blocks(path: Path, advance: Callable[[float], None]) -> Iterator[bytes]:
+def ahead(items: Generator[T]) -> Generator[T]:
+    """Make each item in another thread while the caller works on the one before."""
+    with closing(items), ThreadPoolExecutor(1) as maker:
+        upcoming = maker.submit(next, items, None)
+        while (item := upcoming.result()) is not None:
+            upcoming = maker.submit(next, items, None)
+            yield item
+
+
+def _blocks(path: Path, advance: Callable[[float], None]) -> Generator[bytes]:
     start = _whole_characters(first_bytes(path))
     encoding = encoding_of(start, path)
-    with opened(path) as stored, ThreadPoolExecutor(1) as unpacker:
+    is_ready = encoding == "utf_8" and b"\r" not in start
+    with opened(path) as stored:
         stream = _unpacked(stored, path)
         text = io.TextIOWrapper(stream, encoding)
-
-        def next_block() -> tuple[bytes, int]:
-            if encoding == "utf_8" and b"\r" not in start:
-                return stream.read(BLOCK_BYTES), stored.tell()
-            return text.read(BLOCK_BYTES).encode(), stored.tell()
-
         unpacked = shown = 0
-        block, position = next_block()
-        while block:
-            upcoming = unpacker.submit(next_block)  # unpacks while the caller parses
+        while block := stream.read(BLOCK_BYTES) if is_ready else text.read(BLOCK_BYTES).encode():
             unpacked += len(block)
-            check_unpacked_size(path, unpacked, position)
+            check_unpacked_size(path, unpacked, stored.tell())
+            advance(stored.tell() - shown)
+            shown = stored.tell()
             yield block
-            advance(position - shown)
-            shown = position
-            block, position = upcoming.result()
 
 
 def pieces(path: Path, ending: bytes = b"\n") -> Iterator[bytes]:
@@ -175,7 +182,7 @@ def pieces(path: Path, ending: bytes = b"\n") -> Iterator[bytes]:
         size = stored.seek(0, io.SEEK_END)
     with progress(f"Reading {path.name}", size) as advance:
         pending = bytearray()
-        for block in _blocks(path, advance):
+        for block in ahead(_blocks(path, advance)):
             searched = max(0, len(pending) - len(ending))
             pending += block
             last = pending.rfind(ending, searched)

@@ -44,7 +44,7 @@ def records(path: Path, root: str, record: str) -> Iterator[Element]:
     document, too_deep = pugi.XMLDocument(), pugi.XPathQuery("/*" * (MAX_DEPTH + 1))
     offset, is_closed = 0, False
     for piece in pieces(path, ending):
-        if is_closed and not piece.strip():
+        if is_closed and piece.isspace():
             continue
         # The root is closed and opened again between pieces, so that each is a document.
         before = root_start if offset else b""
@@ -74,9 +74,17 @@ def _broken(path: Path, line: int, fault: str) -> InputError:
     )
 
 
+def children(parent: Element) -> Iterator[Element]:
+    """pugixml's own iterator ends with a C++ exception, which costs more than a short list."""
+    child = parent.first_child()
+    while child:
+        yield child
+        child = child.next_sibling()
+
+
 def texts(parent: Element) -> list[str]:
     """The distinct texts of an element's children, in order."""
-    return [text for text in dict.fromkeys([c.child_value() for c in parent.children()]) if text]
+    return list(filter(None, dict.fromkeys([child.child_value() for child in children(parent)])))
 
 
 def serialised(element: Element) -> bytes:
