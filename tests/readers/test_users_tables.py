@@ -143,6 +143,17 @@ def test_a_list_keeps_the_commas_in_its_names(sheet_of, names):
     assert (headed.header_line, [row.cells[0] for row in headed.rows]) == (3, names)
 
 
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.text("αβγΔ±éöß隔劲ab-", min_size=1, max_size=8))
+def test_utf8_is_never_taken_for_another_encoding(sheet_of, name):
+    sheet = sheet_of(f"Lactate\n2,3-Butanediol\n{name}-Alanine\nHMDB0000063\npalmitate (16:0)\n")
+    assert sheet.rows[2].cells == [f"{name}-Alanine"]
+
+
+def test_an_accent_stored_apart_is_the_same_letter(sheet_of):
+    assert sheet_of("Sjo\u0308gren").rows[0].cells == ["Sj\u00f6gren"]
+
+
 cell = st.text("abcXYZ019 ,;'\"()-éöß", min_size=1).map(lambda text: "x" + " ".join(text.split()))
 
 

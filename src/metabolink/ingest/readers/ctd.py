@@ -135,7 +135,7 @@ def read_chemicals(path: Path, options: ReadOptions) -> Tables:
     for name, cas, term, evidence, pubmed_ids in zip(
         *(rows[column].to_pylist() for column in wanted), strict=True
     ):
-        for kind in split(evidence):
+        for kind in split(evidence.lower()):
             papers.setdefault((name, cas, term, kind), []).append(pubmed_ids)
     chemicals = [
         {

@@ -41,7 +41,7 @@ def _direct_links(rows: pa.Table) -> pa.Table:
     """One link for each pair, with the evidence and papers of all its rows."""
     pairs: dict[tuple[str, str], tuple[list[str], list[str]]] = {}
     columns = [pc.utf8_upper(rows["genesymbol"]), rows["diseaseid"]]
-    columns += [rows["directevidence"], rows["pubmedids"]]
+    columns += [pc.utf8_lower(rows["directevidence"]), rows["pubmedids"]]
     for gene, term, evidence, papers in zip(*(c.to_pylist() for c in columns), strict=True):
         cells = pairs.setdefault((gene, term), ([], []))
         cells[0].append(evidence)

@@ -29,6 +29,7 @@ MAX_UNPACKED_BYTES = 100_000 * MB
 MAX_PACKING_RATIO = 500  # applies past MAX_RECORD_BYTES
 MAX_WHOLE_BYTES = 512 * MB  # a file that is held in memory at once
 
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 ZIP_MAGIC = b"PK\x03\x04"
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": igzip.open,
@@ -130,12 +131,14 @@ def is_binary(start: bytes) -> bool:
 
 
 def encoding_of(content: bytes, path: Path) -> str:
-    match = charset_normalizer.from_bytes(
+    """The first of ENCODINGS that fits. The library's own ranking reads a lone β as Î²."""
+    fitting = charset_normalizer.from_bytes(
         content,
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        cp_isolation=ENCODINGS,
         threshold=100,  # chemical names and ids look like noise to the default
         preemptive_behaviour=False,
-    ).best()
+    )
+    match = min(fitting, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None:
         raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8.")
     return "utf_8_sig" if match.encoding == "utf_8" and match.bom else match.encoding
