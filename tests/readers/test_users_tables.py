@@ -119,6 +119,7 @@ def test_a_table_of_drugs(load, header):
         ('metabolite,disease\na,X\n"b,X\nc,X\n', "line 3: a double quote"),
         ("metabolite,disease,drug\na,X,Y\n", "Choose one with --target-column"),
         ("gene,disease\na,X\n", "--metabolite-column"),
+        ("metabolite,disease\na,\nb,\n", "no row with a link: no disease"),
         ("metabolite,disease\n", "holds no records"),
     ],
 )

@@ -43,6 +43,11 @@ def read_links(path: Path, options: ReadOptions) -> Tables:
         tables = _drug_links(rows, metabolites, target, left_out)
     else:
         tables = _disease_links(sheet, rows, metabolites, target, left_out)
+    if sheet.rows and not any(len(found) for found in tables.values()):
+        raise InputError(
+            f"{path} has no row with a link: {left_out.most_common(1)[0][0]}. "
+            "Check the columns, or name them with --metabolite-column and --target-column."
+        )
     return Tables(tables, len(sheet.rows), None, left_out)
 
 

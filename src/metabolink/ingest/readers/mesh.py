@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -100,10 +100,14 @@ def _result(
     return Tables(tables, count, edition[1] if edition else None, left_out)
 
 
+def _lines(path: Path) -> Iterator[str]:
+    for piece in pieces(path):
+        yield from piece.decode().splitlines()
+
+
 def read_trees(path: Path, options: ReadOptions) -> Tables:
     positions, count = [], 0
-    lines = (line for piece in pieces(path) for line in piece.decode().splitlines())
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(_lines(path), 1):
         if not line.strip():
             continue
         match = TREE_LINE.fullmatch(line.strip())
