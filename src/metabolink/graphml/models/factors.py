@@ -10,9 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from metabolink.graphml.data import Array, Axis, Dataset, Side
 from metabolink.graphml.models.base import Model, setting
+from metabolink.graphml.objective import Objective
 from metabolink.graphml.similarity import Similarity, model_similarity, similarity_of_new
 from metabolink.graphml.similarity.smoothing import borrow
-from metabolink.graphml.solver import Objective, sigmoid, solve
+from metabolink.graphml.solver import sigmoid, solve
 
 POWERS_OF_TWO = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 
@@ -79,7 +80,7 @@ class LogisticModel(FactorModel):
     grids = ({"l2": POWERS_OF_TWO, "graph": POWERS_OF_TWO},)
 
     rank: int = setting(50, low=1)
-    tolerance: float = setting(1e-3, high=1)
+    tolerance: float = setting(1e-4, high=1)
     max_rounds: int = setting(1000, low=1)
 
     @abstractmethod

@@ -9,10 +9,10 @@ from scipy.sparse import csr_array
 from metabolink.graphml.data import Array, Axis, Dataset
 from metabolink.graphml.models.base import setting
 from metabolink.graphml.models.factors import FactorModel, LogisticModel
+from metabolink.graphml.objective import Factor, Objective
 from metabolink.graphml.similarity import ATLAS_DIMENSIONS, Similarity, fused_features
 from metabolink.graphml.similarity.fusion import absolute_cosine
 from metabolink.graphml.similarity.graphs import laplacian, vicus
-from metabolink.graphml.solver import Factor, Objective
 
 
 @dataclass(eq=False, kw_only=True)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from metabolink.graphml.data import Dataset
 from metabolink.graphml.models.base import setting
 from metabolink.graphml.models.factors import LogisticModel
+from metabolink.graphml.objective import Factor, Objective
 from metabolink.graphml.similarity import Similarity
 from metabolink.graphml.similarity.graphs import vicus
 from metabolink.graphml.similarity.smoothing import wknnp
-from metabolink.graphml.solver import Factor, Objective
 
 
 @dataclass(eq=False, kw_only=True)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from metabolink.graphml.data import Array, Dataset
 from metabolink.graphml.models.base import setting
 from metabolink.graphml.models.nrlmf import Nrlmf
+from metabolink.graphml.objective import Objective
 from metabolink.graphml.similarity import Similarity
 from metabolink.graphml.similarity.fusion import absolute_cosine, clusdca
 from metabolink.graphml.similarity.profiles import ksns
 from metabolink.graphml.similarity.smoothing import wknnp
-from metabolink.graphml.solver import Objective
 
 
 @dataclass(eq=False, kw_only=True)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from metabolink.graphml.data import Dataset
 from metabolink.graphml.models.base import setting
 from metabolink.graphml.models.factors import LogisticModel
+from metabolink.graphml.objective import Factor, Objective
 from metabolink.graphml.similarity import Similarity
 from metabolink.graphml.similarity.graphs import laplacian
-from metabolink.graphml.solver import Factor, Objective
 
 
 @dataclass(eq=False, kw_only=True)
