@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from metabolink.graphml.models.base import Model
 
 _CLASSES = {
+    "evidence": "evidence.Evidence",
     "lmflnc": "lmflnc.Lmflnc",
     "ilmf": "ilmf.Ilmf",
     "ilmf-minus": "ilmf.IlmfMinus",

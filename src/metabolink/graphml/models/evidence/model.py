@@ -1,0 +1,139 @@
+"""One network each for warm pairs, rows without links and columns without links."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
+
+from metabolink.graphml.data import Array, Axis, Dataset, Resembling, Side
+from metabolink.graphml.models.base import Model, setting
+from metabolink.graphml.models.evidence.atlas import atlas_clues, drug_features
+from metabolink.graphml.models.evidence.clues import Clues, Knowledge
+from metabolink.graphml.models.evidence.direct import Features
+from metabolink.graphml.models.evidence.examples import gather
+from metabolink.graphml.models.evidence.features import Case, disease_features, table
+from metabolink.graphml.models.evidence.network import Network, train
+from metabolink.graphml.similarity import similarity_of_new
+from metabolink.graphml.similarity.smoothing import borrow
+from metabolink.graphml.solver import sigmoid
+
+CASES: tuple[Case, ...] = ("warm", "new row", "new column")
+MISSING = 0.2  # a score assumes that this share of all links is not among the known ones
+
+
+@dataclass(eq=False, kw_only=True)
+class Evidence(Model):
+    """Weighs a pair's genes, words, neighbours and shared links. See docs/evidence.md."""
+
+    name = "evidence"
+    grids = ({"units": (16, 32, 64), "decay": (0.5, 1.0, 2.0)},)
+
+    text: bool = True  # whether names and definitions count as evidence
+    rounds: int = setting(3, low=1, high=100)  # how often each link is hidden for training
+    members: int = setting(2, low=1, high=100)  # networks that are averaged
+    units: int = setting(48, low=1, high=1024)
+    epochs: int = setting(4, low=1, high=1000)
+    decay: float = setting(1.0, high=100)
+
+    def _fit(self, data: Dataset) -> None:
+        # On matrices this size more threads gain little, and make the rounding depend on them.
+        with threadpool_limits(1, "blas"):
+            self.knowledge_ = None
+            if data.task == "disease":
+                key = ("knowledge", data.columns, self.text)
+                self.knowledge_ = data.rows.remember(key, lambda: Knowledge.of(data, self.text))
+            clues = self.clues(np.arange(len(data.rows)), np.arange(len(data.columns)))
+            self.networks_ = {case: self._learn(clues, case) for case in CASES}
+            self.scores_ = self._score(clues)
+
+    def _scores(self) -> Array:
+        return self.scores_.copy()
+
+    def _score_new_rows(self, new: Side) -> Array:
+        return self._score_some(new, np.arange(len(self.core_.columns)))
+
+    def _score_some(self, new: Side, columns: Array) -> Array:
+        if self.knowledge_ is None or isinstance(new, Resembling):
+            return self._borrow(new, "rows")[:, columns]
+        return self._score(self.knowledge_.clues_of_new_rows(new, columns))
+
+    def _score_new_columns(self, new: Side) -> Array:
+        if self.knowledge_ is None or isinstance(new, Resembling):
+            return self._borrow(new, "columns").T
+        return self._score(self.knowledge_.clues_of_new_columns(new))
+
+    def clues(self, rows: Array, columns: Array) -> Clues:
+        """Of the block of these rows and columns of the core."""
+        if self.knowledge_ is None:
+            return atlas_clues(self.core_).take(rows, columns)
+        return self.knowledge_.clues(rows, columns)
+
+    def contributions(self, clues: Clues, rows: Array, columns: Array) -> dict[str, Array]:
+        """By reason: what it adds to the log-odds of each pair of positions in the block."""
+        result: dict[str, Array] = {}
+        for network, features, part_rows, part_columns in self._described(clues, rows, columns):
+            pairs = np.flatnonzero(np.isin(rows, part_rows) & np.isin(columns, part_columns))
+            inside = part_rows.searchsorted(rows[pairs]), part_columns.searchsorted(columns[pairs])
+            added = network.contributions(table(features, *inside))
+            for name, values in zip(network.names, added.T, strict=True):
+                reason = name.partition("/")[0]
+                result.setdefault(reason, np.zeros(len(rows), np.float32))[pairs] += values
+        return result
+
+    def _learn(self, clues: Clues, case: Case) -> Network:
+        random = np.random.default_rng([self.seed, CASES.index(case)])
+        rounds = [clues] * self.rounds
+        if case == "new row" and self.knowledge_:
+            rounds.append(clues.by_structure_alone())
+        names, examples = gather(self.core_, rounds, self._describe, case, random)
+        size = {"units": self.units, "members": self.members, "epochs": self.epochs}
+        network = train(names, examples, **size, decay=self.decay, random=random)
+        network.bias += 0.35 if case == "warm" else float(np.log(MISSING))
+        return network
+
+    def _describe(self, clues: Clues, links: csr_array, case: Case) -> Features:
+        if self.knowledge_ is None:
+            return drug_features(self.core_, clues, links, case)
+        return disease_features(clues, links, case)
+
+    def _described(
+        self, clues: Clues, rows: Array, columns: Array
+    ) -> Iterator[tuple[Network, Features, Array, Array]]:
+        """These rows and columns of the block, in parts that each belong to one network."""
+        rows, columns = np.unique(rows), np.unique(columns)
+        # A new entity's position, -1, picks the zero at the end.
+        warm_rows = np.append(self.core_.degrees("rows"), 0)[clues.rows[rows]] > 0
+        warm_columns = np.append(self.core_.degrees("columns"), 0)[clues.columns[columns]] > 0
+        blocks = (
+            (rows[warm_rows], columns[warm_columns]),
+            (rows[~warm_rows], columns[warm_columns]),
+            (rows, columns[~warm_columns]),
+        )
+        for case, (own_rows, own_columns) in zip(CASES, blocks, strict=True):
+            if len(own_rows) and len(own_columns):
+                for places, part in clues.take(own_rows, own_columns).parts():
+                    features = self._describe(part, self.core_.links, case)
+                    yield self.networks_[case], features, own_rows, own_columns[places]
+
+    def _score(self, clues: Clues) -> Array:
+        scores = np.zeros((len(clues.rows), len(clues.columns)), np.float32)
+        everything = map(np.arange, scores.shape)
+        for network, features, rows, columns in self._described(clues, *everything):
+            shape = (len(rows), len(columns))
+            flat = np.stack(
+                [np.broadcast_to(v, shape) for v in features.values()], dtype=np.float32
+            )
+            log_odds = network.log_odds(flat.reshape(len(flat), -1).T)
+            scores[np.ix_(rows, columns)] = sigmoid(log_odds).reshape(shape)
+        return scores
+
+    def _borrow(self, new: Side, axis: Axis) -> Array:
+        """What is known or expected of the nearest fitted entities, averaged."""
+        beliefs = np.maximum(self.scores_, self.core_.links.toarray())
+        linked = self.core_.degrees(axis) > 0
+        near = similarity_of_new(new, self.core_.side(axis)).nearest(10)
+        return borrow(near, 0.9, beliefs if axis == "rows" else beliefs.T, linked)

@@ -1,0 +1,138 @@
+"""A network with one hidden layer of ReLUs. It is plain NumPy, and its output splits exactly."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metabolink.graphml.data import Array
+from metabolink.graphml.solver import sigmoid
+
+_RATE, _MOMENTUM, _MEMORY = 0.004, 0.9, 0.99
+_BATCH = 512
+_FEWEST_STEPS = 300
+_PAIRS_AT_ONCE = 4096
+
+
+@dataclass(eq=False)
+class Examples:
+    features: Array  # pairs x features
+    hidden: Array  # 1 for a link that was hidden, else 0
+    weights: Array
+    offsets: Array  # log-odds by which the sampling favoured links over unknown pairs
+
+
+@dataclass(eq=False)
+class Network:
+    """Log-odds = relu(features @ inner + inner_bias) @ outer + bias."""
+
+    names: list[str]  # of the features
+    typical: Array  # their mean over unknown pairs
+    inner: Array
+    inner_bias: Array
+    outer: Array
+    bias: float
+
+    def log_odds(self, features: Array) -> Array:
+        result = np.empty(len(features), np.float32)
+        for start in range(0, len(features), _PAIRS_AT_ONCE):
+            part = slice(start, start + _PAIRS_AT_ONCE)
+            units = features[part] @ self.inner
+            units += self.inner_bias
+            result[part] = np.maximum(units, 0, out=units) @ self.outer + self.bias
+        return result
+
+    def contributions(self, features: Array) -> Array:
+        """Pairs x features. A pair's sum is its log-odds less those of the typical pair.
+
+        These are integrated gradients: on the straight way from the typical pair, each unit
+        passes on its input for the share of the way on which it is active.
+        """
+        start = self.typical @ self.inner + self.inner_bias
+        end = features @ self.inner + self.inner_bias
+        active = (np.maximum(start, 0) + np.maximum(end, 0)) / (np.abs(start) + np.abs(end) + 1e-20)
+        result: Array = (features - self.typical) * ((active * self.outer) @ self.inner.T)
+        return result
+
+
+def train(
+    names: list[str],
+    examples: Examples,
+    *,
+    units: int,
+    members: int,
+    epochs: int,
+    decay: float,
+    random: np.random.Generator,
+) -> Network:
+    """Several small networks, whose mean is again one network."""
+    features = examples.features
+    centre, spread = np.zeros(len(names), np.float32), np.ones(len(names), np.float32)
+    typical = centre
+    if len(features):
+        centre, spread = features.mean(axis=0), features.std(axis=0) + np.float32(0.03)
+        represents = np.exp(examples.offsets) * (1 - examples.hidden) + np.float32(1e-9)
+        typical = represents @ features / represents.sum()
+    scaled = Examples(
+        np.ascontiguousarray((features - centre) / spread),
+        examples.hidden,
+        examples.weights * len(features) / max(examples.weights.sum(), 1e-9),
+        examples.offsets,
+    )
+    fits = [_first_guess(names, units, random) for _ in range(members)]
+    for parameters in fits if len(features) else ():
+        _descend(parameters, scaled, epochs, decay, random)
+    inner, inner_bias, outer, bias = (np.concatenate(p, axis=-1) for p in zip(*fits, strict=True))
+    inner = inner / spread[:, None]
+    return Network(
+        names, typical, inner, inner_bias - centre @ inner, outer / members, float(bias.mean())
+    )
+
+
+def _first_guess(names: list[str], units: int, random: np.random.Generator) -> list[Array]:
+    """The first unit adds all evidence up. With few links to learn from, that is what remains."""
+    inner = random.standard_normal((len(names), units)) / len(names) ** 0.5
+    inner[:, 0] = [0 if name.startswith("background") else 0.1 for name in names]
+    inner_bias, outer = np.zeros(units), np.zeros(units)
+    inner_bias[0] = outer[0] = 1
+    return [part.astype(np.float32) for part in (inner, inner_bias, outer, np.array([-6.0]))]
+
+
+def _descend(
+    parameters: list[Array],
+    examples: Examples,
+    epochs: int,
+    decay: float,
+    random: np.random.Generator,
+) -> None:
+    """AdamW on the weighted log loss, in place, at a rate that falls to zero."""
+    count = len(examples.features)
+    steps = max(epochs * count // _BATCH, _FEWEST_STEPS)
+    size = min(count, _BATCH)
+    order = np.concatenate([random.permutation(count) for _ in range(steps * size // count + 1)])
+    means, squares = ([np.zeros_like(p) for p in parameters] for _ in range(2))
+    for step in range(1, steps + 1):
+        rate = _RATE * min(step / 30, 1) * (1 - step / steps)
+        slopes = gradients(parameters, examples, order[(step - 1) * size : step * size])
+        for values, slope, mean, square in zip(parameters, slopes, means, squares, strict=True):
+            mean += (1 - _MOMENTUM) * (slope - mean)
+            square += (1 - _MEMORY) * (slope * slope - square)
+            values -= rate * mean / (np.sqrt(square / (1 - _MEMORY**step)) + 1e-8)
+        for weights in parameters[::2]:
+            weights *= 1 - rate * decay
+
+
+def gradients(parameters: list[Array], examples: Examples, batch: Array) -> list[Array]:
+    inner, inner_bias, outer, bias = parameters
+    features = examples.features[batch]
+    units = np.maximum(features @ inner + inner_bias, 0)
+    chances = sigmoid(units @ outer + bias + examples.offsets[batch])
+    errors = (chances - examples.hidden[batch]) * examples.weights[batch] / len(batch)
+    back = (units > 0) * errors[:, None]
+    return [
+        (features.T @ back) * outer,
+        back.sum(axis=0) * outer,
+        errors @ units,
+        errors.sum(keepdims=True),
+    ]
