@@ -56,9 +56,8 @@ def main():
             results.append((seconds, plain.objective(*dense, u.astype(float), v.astype(float))))
     for name, results in runs.items():
         seconds, values = np.transpose(results)
-        print(
-            f"{name:14} {np.median(seconds):.3f} s, objective {min(values):.1f} to {max(values):.1f}"
-        )
+        spread = f"{min(values):.1f} to {max(values):.1f}"
+        print(f"{name:14} {np.median(seconds):.3f} s, objective {spread}")
     fast, slow = (np.median(results, axis=0)[0] for results in runs.values())
     print(f"{slow / fast:.1f} times as fast (medians of 7 seeds)")
 

@@ -3,6 +3,7 @@
 Methods import what they need when called, so that a look-up never waits for the model code.
 """
 
+from metabolink.api.evaluation import EvaluationMethods
 from metabolink.api.exports import ExportMethods
 from metabolink.api.server import ServerMethods
 from metabolink.api.workflows import WorkflowMethods
@@ -10,6 +11,7 @@ from metabolink.api.workflows import WorkflowMethods
 
 class KnowledgeGraph(
     WorkflowMethods,
+    EvaluationMethods,
     ExportMethods,
     ServerMethods,
 ):

@@ -69,7 +69,8 @@ class Objective:
     def start(self, rank: int, seed: int) -> Array:
         """Random parameters, but for a first dimension that already fits both ends' degrees."""
         random = np.random.default_rng(seed)
-        parameters = random.standard_normal((self.size, rank), np.float32) / (2 * rank**0.5)
+        parameters = random.standard_normal((self.size, rank), np.float32)
+        parameters /= 2 * rank**0.5
         if self._rows.features is None and self._columns.features is None:
             rows, columns = (np.log(self._targets.sum(axis=axis) + 1) for axis in (1, 0))
             # The product of the two is about log(row sum * column sum / total).

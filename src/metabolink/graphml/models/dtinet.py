@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from metabolink.graphml.data import Array, Dataset
 from metabolink.graphml.models.base import setting
-from metabolink.graphml.models.factors import POWERS_OF_TWO
-from metabolink.graphml.models.ilmf import InductiveModel
+from metabolink.graphml.models.ilmf import DISEASE_SIZES, InductiveModel
 from metabolink.graphml.similarity import Similarity
 
 
@@ -18,10 +18,11 @@ class Dtinet(InductiveModel):
     """Minimises |Y - X W H' Z'|^2 + l2 (|W|^2 + |H|^2) by exact alternating steps."""
 
     name = "dtinet"
-    grids = ({"l2": POWERS_OF_TWO, "rank": (5, 12, 25, 50)},)
+    task_defaults: ClassVar = {"disease": DISEASE_SIZES}
+    grids = ({"l2": (1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0), "rank": (5, 12, 25, 50)},)
 
     rank: int = setting(12, low=1)
-    l2: float = setting(1.0, low=1e-6)
+    l2: float = setting(32.0, low=1e-6)
     rounds: int = setting(30, low=1)
 
     def _factorise(

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from metabolink.graphml.data import Array, Axis, Dataset, Side
-from metabolink.graphml.models.base import Model, setting
+from metabolink.graphml.models.base import Grid, Model, setting
 from metabolink.graphml.objective import Objective
 from metabolink.graphml.similarity import Similarity, model_similarity, similarity_of_new
 from metabolink.graphml.similarity.smoothing import borrow
@@ -77,7 +79,7 @@ class FactorModel(Model):
 class LogisticModel(FactorModel):
     """A factor model that differs from its siblings only in what it hands to the solver."""
 
-    grids = ({"l2": POWERS_OF_TWO, "graph": POWERS_OF_TWO},)
+    grids: ClassVar[Sequence[Grid]] = ({"l2": POWERS_OF_TWO, "graph": POWERS_OF_TWO},)
 
     rank: int = setting(50, low=1)
     tolerance: float = setting(1e-4, high=1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -19,10 +20,11 @@ class Grnmf(FactorModel):
     """Minimises |Y - U V'|^2 + l2 (|U|^2 + |V|^2) + graph (tr(U'LU) + tr(V'LV)) over U, V >= 0."""
 
     name = "grnmf"
+    task_defaults: ClassVar = {"drug": {"l2": 0.125, "graph": 1.0}}
     grids = ({"l2": POWERS_OF_TWO, "graph": (0.001, 0.01, 0.1, 1.0)},)
 
     rank: int = setting(50, low=1)
-    l2: float = setting(1.0)
+    l2: float = setting(2.0)
     graph: float = setting(0.1)
     graph_neighbours: int = setting(5, low=1, high=100)
     rounds: int = setting(200, low=1)

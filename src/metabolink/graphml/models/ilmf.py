@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from scipy.sparse import csr_array
 
@@ -13,6 +14,8 @@ from metabolink.graphml.objective import Factor, Objective
 from metabolink.graphml.similarity import ATLAS_DIMENSIONS, Similarity, fused_features
 from metabolink.graphml.similarity.fusion import absolute_cosine
 from metabolink.graphml.similarity.graphs import laplacian, vicus
+
+DISEASE_SIZES: dict[str, float] = {"k1": 100, "k2": 200, "rank": 50}  # the atlas's are too small
 
 
 @dataclass(eq=False, kw_only=True)
@@ -33,12 +36,13 @@ class InductiveModel(FactorModel):
 @dataclass(eq=False, kw_only=True)
 class Ilmf(InductiveModel, LogisticModel):
     name = "ilmf"
+    task_defaults: ClassVar = {"disease": DISEASE_SIZES | {"l2": 4.0, "graph": 16.0}}
     grids = (*LogisticModel.grids, {"c": range(2, 9), "rank": range(5, 13)})
 
     rank: int = setting(12, low=1)
     c: float = setting(2.0, low=1)
-    l2: float = setting(1.0)
-    graph: float = setting(1.0)
+    l2: float = setting(32.0)
+    graph: float = setting(2.0)
     graph_neighbours: int = setting(15, low=1, high=100)
 
     def objective(self, data: Dataset, rows: Similarity, columns: Similarity) -> Objective:
@@ -60,6 +64,10 @@ class IlmfMinus(Ilmf):
     """The paper's ablation: Laplacians of the fused similarities in place of Vicus."""
 
     name = "ilmf-minus"
+    task_defaults: ClassVar = {"disease": DISEASE_SIZES}
+
+    graph: float = setting(0.5)
+    graph_neighbours: int = setting(5, low=1, high=100)
 
     def _graph(self, similarity: Similarity) -> csr_array:
         return laplacian(similarity, self.graph_neighbours)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -17,6 +18,7 @@ class Imcmda(FactorModel):
     """Minimises |Y - A W H' B'|^2 + l2 (|W|^2 + |H|^2) over W, H >= 0."""
 
     name = "imcmda"
+    task_defaults: ClassVar = {"drug": {"rounds": 1000}}
     dense = True
     grids = ({"l2": POWERS_OF_TWO, "rank": (12, 25, 50, 100)},)
 

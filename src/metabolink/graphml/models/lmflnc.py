@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from metabolink.graphml.data import Dataset
 from metabolink.graphml.models.base import setting
@@ -16,6 +17,7 @@ from metabolink.graphml.similarity.smoothing import wknnp
 @dataclass(eq=False, kw_only=True)
 class Lmflnc(LogisticModel):
     name = "lmflnc"
+    task_defaults: ClassVar = {"drug": {"l2": 0.5, "graph": 2.0}}
 
     c: float = setting(2.0, low=1)
     l2: float = setting(4.0)

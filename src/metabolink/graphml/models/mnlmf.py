@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from metabolink.graphml.data import Array, Dataset
 from metabolink.graphml.models.base import setting
@@ -17,6 +18,7 @@ from metabolink.graphml.similarity.smoothing import wknnp
 @dataclass(eq=False, kw_only=True)
 class Mnlmf(Nrlmf):
     name = "mnlmf"
+    task_defaults: ClassVar = {"drug": {"graph": 1.0}}
     dense = True
 
     l2: float = setting(0.25)

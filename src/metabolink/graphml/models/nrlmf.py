@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from metabolink.graphml.data import Dataset
 from metabolink.graphml.models.base import setting
@@ -15,9 +16,10 @@ from metabolink.graphml.similarity.graphs import laplacian
 @dataclass(eq=False, kw_only=True)
 class Nrlmf(LogisticModel):
     name = "nrlmf"
+    task_defaults: ClassVar = {"drug": {"l2": 1.0, "graph": 2.0}}
 
     c: float = setting(5.0, low=1)
-    l2: float = setting(1.0)
+    l2: float = setting(4.0)
     graph: float = setting(1.0)
     graph_neighbours: int = setting(5, low=1, high=100)
 

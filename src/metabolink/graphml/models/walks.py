@@ -37,7 +37,7 @@ class Walk(FactorModel):
 
     grids = ({"restart": (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)},)
 
-    restart: float = setting(0.7, low=0.05, high=0.99)
+    restart: float = setting(0.9, low=0.05, high=0.99)
 
     @abstractmethod
     def _network(self, data: Dataset, columns: Similarity) -> Array | csr_array:
@@ -59,6 +59,8 @@ class Profancy(Walk):
 
     name = "profancy"
     tasks = ("disease",)
+
+    restart: float = setting(0.7, low=0.05, high=0.99)
 
     def _network(self, data: Dataset, columns: Similarity) -> csr_array:
         assert isinstance(data.rows, Metabolites)
