@@ -14,7 +14,7 @@ from metabolink.api.base import Connected, PathLike, at_least_one, frame, listed
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.models import DEFAULT_MODEL, make_model, model_class
-from metabolink.graphml.tasks import task_named, tasks_with_links
+from metabolink.graphml.tasks import link_sources, task_named, tasks_with_links
 
 if TYPE_CHECKING:
     from metabolink.graphml.evaluation.comparison import Study
@@ -168,6 +168,8 @@ class _Plan:
         studies = []
         for task, (links, exclude) in share_out(graph, tasks, self.links, self.exclude).items():
             if self.test_links:
+                others = [n for n in link_sources(graph, task, None) if n != self.test_links]
+                links = links or others
                 data, test = extract_pair_of_sources(graph, task, links, self.test_links, exclude)
                 folds = folds_of_test_links(data, test, self.repeats)
             else:

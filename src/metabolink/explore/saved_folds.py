@@ -114,6 +114,8 @@ def _read_scores(folder: Path, data: Dataset, fold: Fold) -> Array:
             f"{path}: {str(error).splitlines()[0][:120]}.\nIt needs the columns "
             f"{', '.join(types)}, in UTF-8 with {separator} between them."
         ) from error
+    if not len(table):
+        raise InputError(f"{path} has no scores. Write one line for each pair.")
     rows, columns = (
         _positions(path, table[name], side)
         for name, side in zip(_PAIR, (data.rows, data.columns), strict=True)

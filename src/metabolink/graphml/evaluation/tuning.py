@@ -76,6 +76,8 @@ def tune(
     results = [[Result(name, None, [next(outcomes) for _ in g]) for g in inner] for _ in points]
     # A setting that favours unlinked metabolites gains on all pairs, but only in cross-validation.
     subset = "warm" if all(result.on("warm") for result in results[0]) else "all"
+    if not all(result.on(subset) for result in results[0]):
+        raise InputError("There are too few links to tune on. Use fewer --folds, or more links.")
     figures = {
         key: np.array([[result.values(subset, key).mean() for result in row] for row in results])
         for key in METRICS
@@ -95,4 +97,7 @@ def _inner_folds(data: Dataset, outer: Fold, folds: int, seed: int) -> list[Fold
     if outer.split == TEST_LINKS:
         return make_folds(training, "pairs", folds, 1, seed)
     # One is enough here: the other outer folds add theirs to the choice that is recommended.
-    return make_folds(training, outer.split, folds, 1, seed)[:1]
+    inner = make_folds(training, outer.split, folds, 1, seed)[0]
+    if not outer.tested.all():  # its cells are zeros now, whatever they were
+        inner.tested = inner.tested & ~outer.tested
+    return [inner]

@@ -22,7 +22,7 @@ class Dtinet(InductiveModel):
     grids = ({"l2": (1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0), "rank": (5, 12, 25, 50)},)
 
     rank: int = setting(12, low=1)
-    l2: float = setting(32.0, low=1e-6)
+    l2: float = setting(8.0, low=1e-6)
     rounds: int = setting(30, low=1)
 
     def _factorise(

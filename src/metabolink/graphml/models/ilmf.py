@@ -41,8 +41,8 @@ class Ilmf(InductiveModel, LogisticModel):
 
     rank: int = setting(12, low=1)
     c: float = setting(2.0, low=1)
-    l2: float = setting(32.0)
-    graph: float = setting(2.0)
+    l2: float = setting(8.0)
+    graph: float = setting(8.0)
     graph_neighbours: int = setting(15, low=1, high=100)
 
     def objective(self, data: Dataset, rows: Similarity, columns: Similarity) -> Objective:
@@ -64,9 +64,9 @@ class IlmfMinus(Ilmf):
     """The paper's ablation: Laplacians of the fused similarities in place of Vicus."""
 
     name = "ilmf-minus"
-    task_defaults: ClassVar = {"disease": DISEASE_SIZES}
+    task_defaults: ClassVar = {"disease": DISEASE_SIZES | {"l2": 32.0, "graph": 0.5}}
 
-    graph: float = setting(0.5)
+    graph: float = setting(2.0)
     graph_neighbours: int = setting(5, low=1, high=100)
 
     def _graph(self, similarity: Similarity) -> csr_array:

@@ -21,13 +21,16 @@ _TOLERANCE = 1e-5
 
 
 def random_walk(network: Array | csr_array, seeds: Array, restart: float) -> Array:
-    """For each column of seeds, the share of time spent at each node of a symmetric network."""
-    start = ratio(seeds, seeds.sum(axis=0))
-    spreading = ratio(np.float32(1 - restart) * np.ones_like(start[:, 0]), network.sum(axis=0))
-    state = start
+    """For each column of seeds, the time that one walker a seed spends at each node.
+
+    The originals share one walker among the seeds. That ranks a target's metabolites alike, but
+    puts targets with few links above all others.
+    """
+    spreading = ratio(np.full(len(seeds), 1 - restart, np.float32), network.sum(axis=0))
+    state = seeds
     # Each step shrinks what is left to do by 1 - restart.
     for _ in range(math.ceil(math.log(_TOLERANCE, 1 - restart))):
-        state = network @ (spreading[:, None] * state) + restart * start
+        state = network @ (spreading[:, None] * state) + restart * seeds
     return state
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from metabolink.graphml.data import Array
 from metabolink.graphml.similarity.matrix import ratio
@@ -12,13 +13,13 @@ from metabolink.graphml.similarity.matrix import ratio
 
 def diffusion(network: Array, restart: float) -> Array:
     """Row i: where a walk that restarts at i spends its time. An isolated node loops on itself."""
+    from scipy.linalg import inv  # slow to import, and a stored model does not need it
+
     steps = np.abs(network).astype(np.float32)
     isolated = np.flatnonzero(~steps.any(axis=1))
     steps[isolated, isolated] = 1
     steps *= (restart - 1) / steps.sum(axis=1, keepdims=True)
     steps[np.diag_indices_from(steps)] += 1
-    from scipy.linalg import inv  # slow to import, and a stored model does not need it
-
     states: Array = restart * inv(steps, overwrite_a=True, check_finite=False)
     return np.maximum(states, 0, out=states)
 
@@ -27,10 +28,12 @@ def clusdca(networks: Iterable[Array], dimensions: int, restart: float = 0.5) ->
     """Entities x dimensions, strongest first."""
     from scipy.linalg import eigh
 
-    states = (np.log1p(len(network) * diffusion(network, restart)) for network in networks)
-    gram = np.asarray(sum(state @ state.T for state in states))
-    size = len(gram)
-    values, vectors = eigh(gram, subset_by_index=(max(size - dimensions, 0), size - 1))
+    # After the import, which brings a BLAS of its own. More threads would change the rounding.
+    with threadpool_limits(1, "blas"):
+        states = (np.log1p(len(network) * diffusion(network, restart)) for network in networks)
+        gram = np.asarray(sum(state @ state.T for state in states))
+        size = len(gram)
+        values, vectors = eigh(gram, subset_by_index=(max(size - dimensions, 0), size - 1))
     vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))])
     features = vectors * np.maximum(values, 0) ** 0.25
     return np.ascontiguousarray(features[:, ::-1], np.float32)
