@@ -51,7 +51,7 @@ class ServerMethods(Connected):
             ]
             back_up(server, path, {"metabolink": __version__, "sources": rows})
         server.start(announce=False)
-        if names := [row["source"] for row in rows if row["limits_sharing"]]:
+        if names := [str(row["source"]) for row in rows if row["limits_sharing"]]:
             note(f"The terms of these sources limit sharing this file: {', '.join(names)}.")
         return frame(rows)
 

@@ -55,7 +55,8 @@ def opening_query(graph: Graph, found: Found | None) -> str | None:
     model = next((run.model for run in stored_runs(graph) if run.task == task), "")
     return (
         f"{start} RETURN n,\n"
-        f"COLLECT {{ MATCH p = (n)-[:ASSOCIATED_WITH]-() RETURN p LIMIT {KNOWN_SHOWN} }} AS known,\n"
+        "COLLECT { MATCH p = (n)-[:ASSOCIATED_WITH]-()\n"
+        f"  RETURN p LIMIT {KNOWN_SHOWN} }} AS known,\n"
         f"COLLECT {{ MATCH p = (n)-[r:PREDICTED {{model: {_literal(model)}}}]-()\n"
         f"  RETURN p ORDER BY r.score DESC LIMIT {PREDICTED_SHOWN} }} AS predicted"
     )

@@ -123,15 +123,15 @@ def similarity(
     entities = data.side(sides[side])
     if len(entities) > LARGEST_SIMILARITY:
         raise InputError(
-            f"{len(entities):,} {side} are more than the {LARGEST_SIMILARITY:,} that one matrix may "
-            "have. Choose fewer with --links, or --exclude the largest disease."
+            f"{len(entities):,} {side} are more than one matrix may have ({LARGEST_SIMILARITY:,}). "
+            "Choose fewer with --links, or --exclude the largest disease."
         )
     matrix = Matrix(np.asarray(offered[side][kind](), np.float32), entities, entities)
     return matrix, _about(data.sources) | {"kind": kind, "of": side}
 
 
 def with_identifiers(graph: Graph, table: pa.Table) -> pa.Table:
-    """Add the InChIKey, formula and KEGG id of each row's metabolite, or of a measure's compound."""
+    """Add the InChIKey, formula and KEGG id of each row's metabolite or measured compound."""
     query = """
         UNWIND $ids AS id
         OPTIONAL MATCH (own:Metabolite {id: id})

@@ -1,6 +1,7 @@
 """How the local Neo4j is configured and how Java is called."""
 
 import os
+import sys
 from pathlib import Path
 
 import psutil
@@ -44,7 +45,7 @@ def neo4j_settings(bolt: int, http: int) -> dict[str, str]:
         # Left alone, transaction logs grow to many times the size of the data.
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",
-        "db.tx_log.rotation.size": "16m",
+        "db.tx_log.rotation.size": "64m",
         "server.memory.pagecache.size": f"{_memory_share(8, 256, 2048)}m",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s",
     }
@@ -64,6 +65,14 @@ def java_command(jars: Path, *arguments: str) -> list[str]:
         str(JAVA),
         f"-Xmx{_memory_share(4, 1024, 4096)}m",
         "-XX:+UseParallelGC",
+        *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
+        "-XX:+UseCompactObjectHeaders",
+        "-Xms1g",
+        "-Xmn600m",
+        # Less inlining halves the compiler's work, which competes with a new server's first load.
+        "-XX:FreqInlineSize=50",
+        "-XX:InlineSmallCode=500",
+        "-XX:MaxInlineLevel=9",
         "-XX:+ExitOnOutOfMemoryError",
         "-Djava.awt.headless=true",
         "--enable-native-access=ALL-UNNAMED",

@@ -28,17 +28,22 @@ MOST_REMOVED = 0.2
 def ingest(graph: Graph, loads: list[Load], replace: bool) -> dict[str, str]:
     """Every file is read and checked before anything is written. Returns each slot's outcome."""
     with writing(graph) as writer:
-        store, sources = Store(graph), stored_sources(graph)
+        sources = stored_sources(graph)
         outcomes = {load.slot: _outcome(load, sources.get(load.slot)) for load in loads}
         fresh = [load for load in loads if outcomes[load.slot] in ("loaded", "updated")]
-        for load, content in zip(fresh, _read_all(fresh), strict=True):
-            if not replace:
-                _refuse_large_removal(store, load, content)
-            tables = {(load.slot, name): rows for name, rows in content.tables.items()}
-            store.replace(_given_by(store, load.slot), tables, None)
-            sources[load.slot] = _describe(load, content)
-        _commit(writer, store, sources)
+        write(writer, dict(zip(fresh, _read_all(fresh), strict=True)), replace)
     return outcomes
+
+
+def write(writer: Writer, contents: dict[Load, Tables], replace: bool) -> None:
+    store, sources = Store(writer.graph), stored_sources(writer.graph)
+    for load, content in contents.items():
+        if not replace:
+            _refuse_large_removal(store, load, content)
+        tables = {(load.slot, name): rows for name, rows in content.tables.items()}
+        store.replace(_given_by(store, load.slot), tables, None)
+        sources[load.slot] = _describe(load, content)
+    _commit(writer, store, sources)
 
 
 def forget(graph: Graph, slot: str) -> None:

@@ -33,9 +33,9 @@ def synchronise(writer: Writer, store: Store) -> None:
     bulk.run_jobs(writer, "Writing nodes", [put for put, _ in nodes])
     # Filling an index in one go is quicker than updating it node by node.
     ensure_schema(writer.graph, SEARCH_INDEX)
-    bulk.run_jobs(writer, "Removing relationships", [delete for _, delete in links])
+    bulk.run_jobs(writer, "Removing relationships", [delete for _, delete in links], lanes=1)
     bulk.run_jobs(writer, "Writing relationships", [create for create, _ in links])
-    bulk.run_jobs(writer, "Removing nodes", [delete for _, delete in nodes])
+    bulk.run_jobs(writer, "Removing nodes", [delete for _, delete in nodes], lanes=1)
     writer.graph.read("CALL db.awaitIndexes(3600)")
 
 
