@@ -3,7 +3,7 @@
     python benchmarks/model_scaling.py --links hmdb [--db NAME] [--model lmflnc ...]
 
 "taller" has ten times the metabolites and links. "both" has five times the metabolites, twice the
-diseases, and ten times the links. A copied metabolite with several genes loses some of them in
+diseases, and so ten times the pairs. A copied metabolite with several genes loses some of them in
 most copies, so the number of distinct gene sets grows too. Each fit runs in a new process.
 """
 
@@ -43,6 +43,7 @@ def enlarged(data, down, across):
     copy = np.repeat(np.arange(down), height) % across
     links = hstack([links * (~single | (copy == n))[:, None] for n in range(across)], "csr")
     links.eliminate_zeros()
+    # replace() makes each side forget the smaller one that it came from.
     sides = replace(data.rows.take(rows), genes=genes), replace(data.columns.take(columns))
     return Dataset("disease", *sides, csr_array(links))
 
@@ -55,10 +56,10 @@ def measure(data, shape, name):
     seconds = time.perf_counter() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     peak /= 1000 if sys.platform == "darwin" else 1
-    height, width = data.links.shape
+    (height, width), sets = data.links.shape, distinct_rows(data.rows.genes)[0].shape[0]
     return (
         f"{height:>7,} x {width:<5,} {data.links.nnz:>7,} links, {len(model.core_.rows):>6,} rows "
-        f"fitted {seconds:6.1f} s {peak:5.2f} GB"
+        f"fitted, {sets:>6,} gene sets {seconds:6.1f} s {peak:5.2f} GB"
     )
 
 

@@ -73,10 +73,9 @@ def adagrad(links, graphs, seed, rounds=100, rate=1.0):
 def scores(links, similarities, graphs, seed):
     linked = links.any(axis=1), links.any(axis=0)
     near = [nearest(side, 10, ok) for side, ok in zip(similarities, linked, strict=True)]
-    u, v = (
-        np.where(ok[:, None], vectors, weighted_sums(vectors, neighbours, True))
-        for ok, vectors, neighbours in zip(
-            linked, adagrad(smooth(links, *near), graphs, seed), near, strict=True
-        )
-    )
+    u, v = adagrad(smooth(links, *near), graphs, seed)
+    for vectors, ok, neighbours in zip((u, v), linked, near, strict=True):
+        borrowed = weighted_sums(vectors, neighbours, True)
+        borrowed[neighbours[1][:, 0] == 0] = vectors[ok].mean(axis=0)
+        vectors[~ok] = borrowed[~ok]
     return 1 / (1 + np.exp(-u @ v.T))

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from metabolink.graphml.data import Array
 
 CROWD_SIZE = 1000
-SAMPLE_SIZE = 100
+SAMPLE_SIZE = 50
 UNLINKED = -1
 SEVERAL = -2
 
