@@ -1,5 +1,6 @@
 """Metrics, folds, trials and tuning, on arrays."""
 
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.testing import assert_array_equal
 from sklearn import metrics as reference
 from synthetic import DATA, disease_data, drug_data, ones
 
-from metabolink.errors import InputError
+from metabolink.errors import InputError, MetabolinkError
 from metabolink.graphml.evaluation.comparison import compare, contenders
 from metabolink.graphml.evaluation.metrics import CURVE_POINTS, assess, assess_pooled
 from metabolink.graphml.evaluation.splits import SPLITS, Fold, folds_of_test_links, make_folds
@@ -187,6 +188,12 @@ def test_unusable_scores_are_refused(scores, message):
     data = disease_data()
     with pytest.raises(InputError, match=f"Fixed.*{message}"):
         compare(data, [Fixed(scores)], make_folds(data), HERE)
+
+
+def test_a_worker_that_dies_is_explained():
+    data, dying = disease_data(), {"fit": lambda self, data: os._exit(1), "scores": None}
+    with pytest.raises(MetabolinkError, match="fewer --jobs"):
+        compare(data, [type("Dying", (), dying)()], make_folds(data), Workers(jobs=2))
 
 
 def test_a_setting_goes_to_the_models_that_have_it():

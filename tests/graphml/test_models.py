@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import vstack
+from support import ROOT
 from synthetic import CLUSTERS, DATA, disease_data, labels, ones
 
 from metabolink.errors import InputError, NotReadyError
@@ -206,3 +208,14 @@ def test_storage_loads_nothing_but_this_packages_dataclasses():
     for content in damaged:
         with pytest.raises(NotReadyError, match="metabolink train"):
             load_model(content)
+
+
+def test_the_manual_lists_the_defaults_that_are_in_effect():
+    section = (ROOT / "docs" / "methods.md").read_text("utf-8").split("### Settings")[1]
+    rows = re.findall(r"\| `([\w-]+)` \| `(.*?)` \| `?(.*?)`? ?\|", section)
+    assert {name for name, _, _ in rows} == set(MODEL_NAMES) - {"evidence", "degree"}
+    for name, for_diseases, for_drugs in rows:
+        texts = {"disease": for_diseases, "drug": f"{for_diseases} {for_drugs}"}
+        for task in model_class(name).tasks:
+            listed = dict(pair.split("=") for pair in texts[task].split())
+            assert make_model(name, task, 0, listed).settings == make_model(name, task).settings

@@ -28,7 +28,14 @@ def _pairs_option(*names: str, metavar: str, text: str) -> Callable[[Command], C
 
 def _model_option(default: str) -> Callable[[Command], Command]:
     text = f"Repeatable, or `all`. Default: {default}."
-    return click.option("--model", multiple=True, shell_complete=complete_models, help=text)
+    return click.option(
+        "--model",
+        multiple=True,
+        type=str.lower,
+        metavar="NAME",
+        shell_complete=complete_models,
+        help=text,
+    )
 
 
 def _protocol_options(command: Command) -> Command:

@@ -7,6 +7,7 @@ import pickle
 import time
 import uuid
 from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -14,7 +15,7 @@ import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from metabolink.errors import InputError
+from metabolink.errors import InputError, MetabolinkError
 from metabolink.graphml.data import Array, Dataset
 from metabolink.graphml.evaluation.metrics import Assessment, assess
 from metabolink.graphml.evaluation.splits import Fold
@@ -100,6 +101,10 @@ def _outcomes(data: Dataset, trials: Sequence[Trial], workers: Workers) -> Itera
             yield from joblib.Parallel(return_as="generator", batch_size=1)(calls)
         except pickle.PicklingError as error:
             raise InputError("A model cannot be sent to other processes. Use jobs=1.") from error
+        except BrokenExecutor as error:
+            raise MetabolinkError(
+                "A worker process ended early, perhaps for lack of memory. Try fewer --jobs."
+            ) from error
 
 
 @contextmanager
