@@ -2,7 +2,7 @@
 
     python benchmarks/generate.py FOLDER [NAME ...] [--scale 0.01]
 
-All of them take about 13 GB. `--scale` shrinks every one by the same factor.
+All of them take about 17 GB. `--scale` shrinks every one by the same factor.
 """
 
 import argparse

@@ -86,6 +86,11 @@ def test_disease_links_alone_are_the_same_links(load, sample):
     )
 
 
+def test_a_control_character_in_one_field_does_not_shift_the_others(load):
+    content = load(OLD.replace("Cortisol", "Corti&#31;sol"))
+    assert content.values("Metabolite", "name", "mass") == [("Corti\x1fsol", 362.2)]
+
+
 def test_broken_xml_is_reported_with_its_line(load, sample, monkeypatch):
     monkeypatch.setattr("metabolink.ingest.readers.stream.BLOCK_BYTES", 5000)
     text = sample("hmdb").decode()

@@ -15,20 +15,45 @@ from numpy.typing import NDArray
 
 from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.identifiers import disease_id, hmdb_accession, omim_id
-from metabolink.ingest.readers.xml_records import Element, children, records, serialised, texts
+from metabolink.ingest.readers.xml_records import (
+    Element,
+    Fields,
+    entries,
+    records,
+    serialised,
+    texts,
+)
 from metabolink.ingest.tables import Tables, table, table_of_rows
 
-# our property -> HMDB's element
-_PLAIN_FIELDS = {
-    "name": "name",
-    "smiles": "smiles",
-    "formula": "chemical_formula",
-    "cas": "cas_registry_number",
-    "kegg_id": "kegg_id",
-    "chebi_id": "chebi_id",
-    "pubchem_id": "pubchem_compound_id",
-    "drugbank_id": "drugbank_id",
-}
+_FIELDS = Fields(
+    {
+        "id": "accession",
+        "version": "version",
+        "updated": "update_date",
+        "name": "name",
+        "smiles": "smiles",
+        "inchikey": "inchikey",
+        "formula": "chemical_formula",
+        "mass": "monisotopic_molecular_weight",  # HMDB's own spelling
+        "super_class": "taxonomy/super_class",
+        "class": "taxonomy/class",
+        "sub_class": "taxonomy/sub_class",
+        "cas": "cas_registry_number",
+        "kegg_id": "kegg_id",
+        "chebi_id": "chebi_id",
+        "pubchem_id": "pubchem_compound_id",
+        "drugbank_id": "drugbank_id",
+        "status": "status",
+        "old_status": "ontology/status",
+    }
+)
+# Where a list stands now, and where it stood earlier.
+_PATHWAYS = ("biological_properties/pathways/pathway", "pathways/pathway")
+_BIOSPECIMENS = (
+    "biological_properties/biospecimen_locations/biospecimen",
+    "biospecimen_locations/biospecimen",
+    "biofluid_locations/biofluid",
+)
 _REMEMBERED_BYTES = 64 << 20
 _BATCH_RECORDS = 2000
 
@@ -54,15 +79,18 @@ class _Neighbours:
             self.details[position] = detail
         return position
 
-    def link(self, entries: list[int | None], left_out: Counter[str], lack: str) -> None:
+    def link(self, found: list[int | None], left_out: Counter[str], lack: str) -> None:
         """Record the next metabolite's entries. None stands for one that lacks an id."""
-        distinct = dict.fromkeys(entries)
+        if not found:
+            self._counts.append(0)
+            return
+        distinct = dict.fromkeys(found)
         unusable = 0
         if None in distinct:
             del distinct[None]
-            unusable = entries.count(None)
+            unusable = found.count(None)
             left_out[lack] += unusable
-        if repeats := len(entries) - unusable - len(distinct):
+        if repeats := len(found) - unusable - len(distinct):
             left_out[f"repeated link to a {self.label.lower()}"] += repeats
         self._ends.fromlist(list(distinct))  # type: ignore[arg-type]
         self._counts.append(len(distinct))
@@ -96,43 +124,44 @@ class _Reading:
         self._protein_lists: dict[bytes, list[int | None]] = {}
         self._remembered_bytes = 0
 
-    def metabolites(self, path: Path) -> Iterator[tuple[str, Element]]:
+    def metabolites(self, path: Path) -> Iterator[tuple[dict[str, Any], Element]]:
         seen: set[str] = set()
         for record in records(path, "hmdb", "metabolite"):
             self.count += 1
-            accession = hmdb_accession(record.child_value("accession"))
+            fields = _FIELDS.of(record)
+            accession = fields["id"] = hmdb_accession(fields["id"] or "")
             if accession is None:
                 self.left_out["record without a valid accession"] += 1
             elif accession in seen:
                 self.left_out["record that repeats an accession"] += 1
             else:
                 seen.add(accession)
-                self._version = max(self._version, record.child_value("version"))
-                self._updated = max(self._updated, record.child_value("update_date")[:10])
-                yield accession, record
+                self._version = max(self._version, fields["version"] or "")
+                self._updated = max(self._updated, (fields["updated"] or "")[:10])
+                yield fields, record
 
     def link_diseases(self, record: Element) -> None:
-        entries: list[int | None] = []
-        for disease in children(record.child("diseases")):
+        found: list[int | None] = []
+        for disease in entries(record, "diseases/disease"):
             name, given = disease.child_value("name"), disease.child_value("omim_id")
             omim = omim_id(given) if given else None
             if given and not omim:
                 self._malformed_omim_ids.add(given)
-            entries.append(self.diseases.add(disease_id(name), name, omim) if name else None)
-        self.diseases.link(entries, self.left_out, "disease without a name")
+            found.append(self.diseases.add(disease_id(name), name, omim) if name else None)
+        self.diseases.link(found, self.left_out, "disease without a name")
 
     def link_genes(self, record: Element) -> None:
         # Thousands of lipids share one long list of proteins, which is walked only once.
         proteins = record.child("protein_associations")
         key = serialised(proteins) if proteins.first_child() else b""
-        entries = self._protein_lists.get(key)
-        if entries is None:
-            entries = [self._gene(protein) for protein in children(proteins)]
+        found = self._protein_lists.get(key)
+        if found is None:
+            found = [self._gene(protein) for protein in entries(proteins, "protein")]
             if self._remembered_bytes > _REMEMBERED_BYTES:
                 self._protein_lists, self._remembered_bytes = {}, 0
-            self._protein_lists[key] = entries
+            self._protein_lists[key] = found
             self._remembered_bytes += len(key)
-        self.genes.link(entries, self.left_out, "protein without a gene name")
+        self.genes.link(found, self.left_out, "protein without a gene name")
 
     def _gene(self, protein: Element) -> int | None:
         symbol = protein.child_value("gene_name")
@@ -141,11 +170,13 @@ class _Reading:
         return self.genes.add(symbol.upper(), symbol, protein.child_value("uniprot_id"))
 
     def link_pathways(self, record: Element) -> None:
-        entries = [self._pathway(entry) for entry in children(_moved(record, "pathways"))]
-        self.pathways.link(entries, self.left_out, "pathway without an id")
+        found = [self._pathway(entry) for entry in entries(record, *_PATHWAYS)]
+        self.pathways.link(found, self.left_out, "pathway without an id")
 
     def _pathway(self, pathway: Element) -> int | None:
         smpdb, kegg = pathway.child_value("smpdb_id"), pathway.child_value("kegg_map_id")
+        if not kegg and smpdb in self.pathways.positions:  # nothing new to learn of it
+            return self.pathways.positions[smpdb]
         pathway_id = "SMP" + smpdb[3:].zfill(7) if smpdb else kegg
         if not pathway_id:
             return None
@@ -159,8 +190,8 @@ class _Reading:
 
 def read_metabolites(path: Path, options: ReadOptions) -> Tables:
     reading, rows, batches = _Reading(), [], []
-    for accession, record in reading.metabolites(path):
-        rows.append(_properties(accession, record))
+    for fields, record in reading.metabolites(path):
+        rows.append(_properties(fields, record))
         reading.link_diseases(record)
         reading.link_genes(record)
         reading.link_pathways(record)
@@ -180,9 +211,8 @@ def read_metabolites(path: Path, options: ReadOptions) -> Tables:
 def read_disease_links(path: Path, options: ReadOptions) -> Tables:
     """Only the disease links, as a user's table would give them. `line` counts records."""
     reading, rows = _Reading(), []
-    for accession, record in reading.metabolites(path):
-        name = record.child_value("name") or None
-        rows.append({"line": reading.count, "metabolite": accession, "name": name})
+    for fields, record in reading.metabolites(path):
+        rows.append({"line": reading.count, "metabolite": fields["id"], "name": fields["name"]})
         reading.link_diseases(record)
     starts, ends = reading.diseases.pairs()
     links = table_of_rows("disease_link_rows", rows).take(starts).drop_columns("disease_id")
@@ -194,27 +224,15 @@ def read_disease_links(path: Path, options: ReadOptions) -> Tables:
     )
 
 
-def _moved(record: Element, name: str) -> Element:
-    """An element that moved from the top level to `biological_properties` during 4.0."""
-    return record.child("biological_properties").child(name) or record.child(name)
-
-
-def _properties(accession: str, record: Element) -> dict[str, Any]:
-    text, taxonomy = record.child_value, record.child("taxonomy").child_value
-    secondary = {hmdb_accession(other) for other in texts(record.child("secondary_accessions"))}
-    biospecimens = _moved(record, "biospecimen_locations") or record.child("biofluid_locations")
-    properties = {ours: text(theirs) or None for ours, theirs in _PLAIN_FIELDS.items()}
-    return properties | {
-        "id": accession,
-        "synonyms": texts(record.child("synonyms")) or None,
-        "secondary_ids": sorted(filter(None, secondary - {accession})) or None,
-        "inchikey": text("inchikey").removeprefix("InChIKey=") or None,
-        "mass": _mass(text("monisotopic_molecular_weight")),  # HMDB's own spelling
-        "super_class": taxonomy("super_class") or None,
-        "class": taxonomy("class") or None,
-        "sub_class": taxonomy("sub_class") or None,
-        "biospecimens": texts(biospecimens) or None,
-        "status": text("status") or record.child("ontology").child_value("status") or None,
+def _properties(fields: dict[str, Any], record: Element) -> dict[str, Any]:
+    secondary = set(map(hmdb_accession, texts(record, "secondary_accessions/accession")))
+    return fields | {
+        "synonyms": texts(record, "synonyms/synonym") or None,
+        "secondary_ids": sorted(filter(None, secondary - {fields["id"]})) or None,
+        "inchikey": (fields["inchikey"] or "").removeprefix("InChIKey=") or None,
+        "mass": fields["mass"] and _mass(fields["mass"]),
+        "biospecimens": texts(record, *_BIOSPECIMENS) or None,
+        "status": fields["status"] or fields["old_status"],
     }
 
 

@@ -12,7 +12,7 @@ from metabolink.errors import InputError
 from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.formats import TREE_LINE
 from metabolink.ingest.readers.stream import head_text, pieces
-from metabolink.ingest.readers.xml_records import Element, children, records, texts
+from metabolink.ingest.readers.xml_records import Element, entries, records, texts
 from metabolink.ingest.schema import ROOT_TERM
 from metabolink.ingest.tables import Tables, table_of_rows
 
@@ -27,7 +27,7 @@ def read_descriptors(path: Path, options: ReadOptions) -> Tables:
     count = 0
     for record in records(path, "DescriptorRecordSet", "DescriptorRecord"):
         count += 1
-        numbers = [n for n in texts(record.child("TreeNumberList")) if n.startswith(_BRANCHES)]
+        numbers = [n for n in texts(record, "TreeNumberList/TreeNumber") if n.startswith(_BRANCHES)]
         if numbers:
             term = _term(record, "DescriptorUI", "DescriptorName", path)
             terms.append(term | {"tree_numbers": numbers})
@@ -53,7 +53,7 @@ def read_supplements(path: Path, options: ReadOptions) -> Tables:
             continue
         term = _term(record, "SupplementalRecordUI", "SupplementalRecordName", path)
         terms.append(term | {"definition": _prose(record.child_value("Note"))})
-        for heading in children(record.child("HeadingMappedToList")):
+        for heading in entries(record, "HeadingMappedToList/HeadingMappedTo"):
             if descriptor := heading.child("DescriptorReferredTo").child_value("DescriptorUI"):
                 parents.append((term["id"], "MESH:" + descriptor.lstrip("*")))
     return _result(path, terms, parents, count, count - len(terms))
@@ -63,8 +63,8 @@ def _term(record: Element, id_element: str, name_element: str, path: Path) -> di
     name = _prose(record.child(name_element).child_value("String"))
     if not record.child_value(id_element):
         raise InputError(f"{path}: the record {name!r} has no {id_element}. Download it again.")
-    entries = record.select_nodes("ConceptList/Concept/TermList/Term/String")
-    synonyms = dict.fromkeys(_prose(entry.node().child_value()) for entry in entries)
+    strings = record.select_nodes("ConceptList/Concept/TermList/Term/String")
+    synonyms = dict.fromkeys(_prose(entry.node().child_value()) for entry in strings)
     preferred = record.select_node("ConceptList/Concept[@PreferredConceptYN='Y']").node()
     return {
         "id": "MESH:" + record.child_value(id_element),

@@ -163,7 +163,7 @@ def ahead(items: Generator[T]) -> Generator[T]:
             yield item
 
 
-def _blocks(path: Path, advance: Callable[[float], None]) -> Generator[bytes]:
+def _blocks(path: Path, advance: Callable[[float], None], size: int) -> Generator[bytes]:
     start = _whole_characters(first_bytes(path))
     encoding = encoding_of(start, path)
     is_ready = encoding == "utf_8" and b"\r" not in start
@@ -171,7 +171,7 @@ def _blocks(path: Path, advance: Callable[[float], None]) -> Generator[bytes]:
         stream = _unpacked(stored, path)
         text = io.TextIOWrapper(stream, encoding)
         unpacked = shown = 0
-        while block := stream.read(BLOCK_BYTES) if is_ready else text.read(BLOCK_BYTES).encode():
+        while block := stream.read(size) if is_ready else text.read(size).encode():
             unpacked += len(block)
             check_unpacked_size(path, unpacked, stored.tell())
             advance(stored.tell() - shown)
@@ -179,21 +179,22 @@ def _blocks(path: Path, advance: Callable[[float], None]) -> Generator[bytes]:
             yield block
 
 
-def pieces(path: Path, ending: bytes = b"\n") -> Iterator[bytes]:
+def pieces(path: Path, ending: bytes = b"\n", block_bytes: int = BLOCK_BYTES) -> Iterator[bytes]:
     """The content, with progress, in pieces that end with `ending`, and then whatever is left."""
     with opened(path) as stored:
         size = stored.seek(0, io.SEEK_END)
     with progress(f"Reading {path.name}", size) as advance:
         pending = bytearray()
-        for block in ahead(_blocks(path, advance)):
-            searched = max(0, len(pending) - len(ending))
-            pending += block
-            last = pending.rfind(ending, searched)
+        for block in ahead(_blocks(path, advance, min(block_bytes, BLOCK_BYTES))):
+            # An ending that straddles two blocks is passed over: the piece runs on to the next.
+            last = block.rfind(ending)
             if last >= 0:
                 end = last + len(ending)
-                yield bytes(memoryview(pending)[:end])
-                pending = pending[end:]
-            elif len(pending) > MAX_RECORD_BYTES:
+                yield b"".join((pending, memoryview(block)[:end]))
+                pending = bytearray(block[end:])
+                continue
+            pending += block
+            if len(pending) > MAX_RECORD_BYTES:
                 raise InputError(
                     f"{path} has a record or line of over {MAX_RECORD_BYTES // MB} MB, "
                     "which no source does. Check where it came from."
@@ -205,7 +206,7 @@ def pieces(path: Path, ending: bytes = b"\n") -> Iterator[bytes]:
 def line_at(path: Path, offset: int) -> int:
     """The line of a byte of `pieces`. Reading again for an error spares every good file a count."""
     line = 1
-    for block in _blocks(path, lambda amount: None):
+    for block in _blocks(path, lambda amount: None, BLOCK_BYTES):
         line += block.count(b"\n", 0, offset)
         offset -= len(block)
         if offset <= 0:

@@ -6,19 +6,20 @@ pugixml parses each piece. It has no code to fetch a DTD or to expand a declared
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from pugixml import pugi
 
 from metabolink.errors import InputError
-from metabolink.ingest.readers.stream import head_text, line_at, pieces
+from metabolink.ingest.readers.stream import MB, head_text, line_at, pieces
 
 Element = Any  # a pugi.XMLNode, valid only until the next record is asked for
 
 MAX_DEPTH = 64
 
+_SEPARATOR = "\x1f"  # which XML forbids, so only a damaged text holds it
 _OPTIONS = pugi.PARSE_DEFAULT | pugi.PARSE_TRIM_PCDATA | pugi.PARSE_EMBED_PCDATA
 _MARKUP = re.compile(r"<!--.*?-->|<([A-Za-z_][\w.-]*:)?([A-Za-z_][\w.-]*)", re.DOTALL)
 
@@ -43,7 +44,7 @@ def records(path: Path, root: str, record: str) -> Iterator[Element]:
 
     document, too_deep = pugi.XMLDocument(), pugi.XPathQuery("/*" * (MAX_DEPTH + 1))
     offset, is_closed = 0, False
-    for piece in pieces(path, ending):
+    for piece in pieces(path, ending, block_bytes=MB):  # a small tree stays in the CPU's cache
         if is_closed and piece.isspace():
             continue
         # The root is closed and opened again between pieces, so that each is a document.
@@ -74,17 +75,39 @@ def _broken(path: Path, line: int, fault: str) -> InputError:
     )
 
 
-def children(parent: Element) -> Iterator[Element]:
-    """pugixml's own iterator ends with a C++ exception, which costs more than a short list."""
-    child = parent.first_child()
-    while child:
-        yield child
-        child = child.next_sibling()
+def entries(parent: Element, *paths: str) -> list[Element]:
+    """The items of a list such as `diseases/disease`, at the first of these paths that has any."""
+    # pugixml's own iterator ends with a C++ exception, which costs more than a short list.
+    found = []
+    for path in paths:
+        entry = parent.first_element_by_path(path)
+        while entry:
+            found.append(entry)
+            entry = entry.next_sibling()
+        if found:
+            break
+    return found
 
 
-def texts(parent: Element) -> list[str]:
-    """The distinct texts of an element's children, in order."""
-    return list(filter(None, dict.fromkeys([child.child_value() for child in children(parent)])))
+def texts(parent: Element, *paths: str) -> list[str]:
+    """The distinct texts of a list's items, in order."""
+    found = [entry.child_value() for entry in entries(parent, *paths)]
+    return list(filter(None, dict.fromkeys(found))) if found else found
+
+
+class Fields:
+    """The texts at several paths, in one call, which costs a fraction of a call for each."""
+
+    def __init__(self, paths: Mapping[str, str]) -> None:
+        self._paths = paths
+        self._query = pugi.XPathQuery("concat(" + f", '{_SEPARATOR}', ".join(paths.values()) + ")")
+
+    def of(self, parent: Element) -> dict[str, Any]:
+        """A missing or empty element gives None."""
+        found = self._query.evaluate_string(parent).split(_SEPARATOR)
+        if len(found) != len(self._paths):
+            found = [pugi.XPathQuery(path).evaluate_string(parent) for path in self._paths.values()]
+        return {name: text or None for name, text in zip(self._paths, found, strict=True)}
 
 
 def serialised(element: Element) -> bytes:
