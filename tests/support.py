@@ -1,7 +1,10 @@
 """Helpers that several test files share."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
+from subprocess import PIPE
 
 from click.testing import CliRunner
 
@@ -12,8 +15,12 @@ REAL_DATA = ROOT.parent / "shared" / "data"
 
 
 def wipe(kg):
-    with kg.graph.session() as session:
-        session.run("MATCH (n) DETACH DELETE n").consume()
+    """Past metabolink, which would refuse what some tests leave behind."""
+    address = (
+        kg.location if hasattr(kg.location, "uri") else kg.location.address(kg.location.start())
+    )
+    with address.driver() as driver:
+        driver.execute_query("MATCH (n) DETACH DELETE n")
 
 
 def db_of(kg):
@@ -52,3 +59,31 @@ def snapshot(kg, without=("run", "trained_at", "sequence", "blob")):
         [text(labels, properties=p | {"id": ""} if "Run" in labels else p) for labels, p in nodes]
         + [text(a, kind, b, properties=p) for a, kind, b, p in links]
     )
+
+
+def written(folder, name, *lines):
+    path = folder / name
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return path
+
+
+def edited(original, folder, old, new):
+    """A copy of a text file with `old` replaced."""
+    text = original.read_text(encoding="utf-8")
+    assert old in text
+    return written(folder, original.name, text.replace(old, new).rstrip("\n"))
+
+
+def spawn(db, *words, sabotage=None, **options):
+    """Start a command as a process of its own; see saboteur.py for `sabotage`."""
+    start = [ROOT / "tests" / "saboteur.py", *sabotage] if sabotage else ["-m", "metabolink"]
+    command = [sys.executable, *map(str, [*start, "--db", db, *words])]
+    return subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True, **options)
+
+
+def finish(process):
+    """The exit code and stderr."""
+    _, errors = process.communicate(timeout=240)
+    assert "Traceback" not in errors
+    assert "Unexpected" not in errors
+    return process.returncode, errors

@@ -76,4 +76,7 @@ class ModelMethods(Connected):
         )
         graph = self.graph
         rows = graph.undisturbed(lambda: asking.predict(graph, request))
-        return frame(rows, asking.COLUMNS).astype({"rank": "Int64"})
+        optional = ("listed_under", "ctd_evidence", "pubmed_ids")
+        return frame(rows, asking.COLUMNS).astype(
+            {"rank": "Int64"} | dict.fromkeys(optional, "string")
+        )

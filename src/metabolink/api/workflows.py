@@ -75,7 +75,7 @@ class WorkflowMethods(SourceMethods, ModelMethods):
         with tempfile.TemporaryDirectory() as folder:
             write_demo_files(Path(folder))
             for file in list(Path(folder).iterdir()):
-                file.rename(file.with_name(DEMO_PREFIX + file.name))
+                file.rename(file.with_name(DEMO_PREFIX + file.name.removeprefix("demo_")))
             self.ingest(folder, replace=True)
         self.train()
         note("The demo is a model-written illustration, not reference data.")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import shlex
-import shutil
 import zipfile
 from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
@@ -19,7 +18,7 @@ from metabolink.graphml.runs import stored_runs
 from metabolink.ingest.finder import Found
 
 STYLE = Path(__file__).with_name("assets") / "style.grass"
-KNOWN_SHOWN, PREDICTED_SHOWN = 25, 8
+KNOWN_SHOWN, PREDICTED_SHOWN = 12, 5
 RUN_IT = "Then press the blue Run arrow beside the query."
 
 
@@ -35,11 +34,16 @@ def is_installed(server: LocalServer) -> bool:
 
 
 def install(server: LocalServer) -> None:
-    with replacing(server.browser_archive) as draft:
-        shutil.copyfile(fetch(), draft)
-        with zipfile.ZipFile(draft, "a") as archive:
-            for name, text in _additions().items():
-                archive.writestr(name, text)
+    with (
+        replacing(server.browser_archive) as draft,
+        zipfile.ZipFile(fetch()) as jar,
+        zipfile.ZipFile(draft, "w") as archive,
+    ):
+        for name in jar.namelist():
+            if name.startswith("browser/"):
+                archive.writestr(name, jar.read(name))
+        for name, text in _additions().items():
+            archive.writestr(name, text)
 
 
 def opening_query(graph: Graph, found: Found | None) -> str | None:
@@ -89,7 +93,8 @@ def for_other_server(address: Address, query: str | None) -> dict[str, str]:
 
 def _link(page: str, address: Address, query: str | None) -> str:
     arguments = {"dbms": address.uri.replace("://", f"://{address.user}@")}
-    arguments |= {"db": address.database} if address.database else {}
+    if address.database not in (None, "neo4j"):
+        arguments["db"] = str(address.database)
     arguments |= {"cmd": "edit", "arg": query} if query else {}
     return f"{page}/browser/?{urlencode(arguments, quote_via=quote)}"
 

@@ -57,11 +57,11 @@ def create_links(kind: LinkKind, links: pa.Table, shared: dict[str, Any]) -> Job
     properties = [f"{key}: $shared.{key}" for key in shared] + [f"{c}: ${c}[i]" for c in own]
     # Nodes are looked up once a batch and then addressed by position.
     query = f"""
-        WITH
-            COLLECT {{ UNWIND $start_ids AS id OPTIONAL MATCH (n:{kind.start} {{id: id}}) RETURN n }}
-                AS starts,
-            COLLECT {{ UNWIND $end_ids AS id OPTIONAL MATCH (n:{kind.end} {{id: id}}) RETURN n }}
-                AS ends
+        WITH COLLECT {{
+            UNWIND $start_ids AS id OPTIONAL MATCH (n:{kind.start} {{id: id}}) RETURN n
+        }} AS starts, COLLECT {{
+            UNWIND $end_ids AS id OPTIONAL MATCH (n:{kind.end} {{id: id}}) RETURN n
+        }} AS ends
         UNWIND range(0, $rows - 1) AS i
         WITH i, starts[$start[i]] AS a, ends[$end[i]] AS b
         CREATE (a)-[:{kind.type} {{{", ".join(properties)}}}]->(b)

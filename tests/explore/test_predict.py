@@ -1,0 +1,112 @@
+import pandas as pd
+import pytest
+from support import cli, cli_rows, written
+
+from metabolink.explore.support import merge_isomers
+
+CAH = "21-hydroxylase deficiency"
+
+
+@pytest.mark.parametrize(
+    ("question", "deeper"),
+    [
+        ({"disease": CAH}, 60),
+        ({"drug": "metformin"}, 60),
+        ({"metabolite": "lactate"}, 20),
+        ({}, 60),
+    ],
+)
+def test_stored_links_and_the_stored_model_give_one_answer(demo_kg, question, deeper):
+    stored = demo_kg.predict(**question, top=5).head(5)
+    assert len(stored) == 5
+    assert stored["score"].is_monotonic_decreasing
+    pd.testing.assert_frame_equal(
+        demo_kg.predict(**question, top=deeper).head(5), stored, check_dtype=False
+    )
+
+
+def test_known_links_have_no_rank(demo_kg):
+    rows = cli_rows(demo_kg, "predict", "--disease", CAH, "--known", "--top", 3)
+    assert [row["rank"] for row in rows if not row["known"]] == [1, 2, 3]
+    assert [row["rank"] for row in rows if row["known"]] == [None] * rows[0]["target_links"]
+    assert rows[0]["target_links"] == 6
+
+
+def test_ctd_supports_a_marker_but_a_therapy_does_not(demo_kg):
+    cortisol = demo_kg.predict(disease=CAH, metabolite="hydrocortisone")
+    assert cortisol["ctd_evidence"].tolist() == ["marker/mechanism"]
+    glycine = demo_kg.predict(disease="isovaleric acidemia", metabolite="glycine", known=True)
+    assert glycine["ctd_evidence"].isna().tolist() == [True]
+
+
+def test_entities_without_a_link_are_answered_and_marked(demo_kg):
+    term = demo_kg.predict(disease="CPS1 deficiency")
+    assert (set(term["basis"]), set(term["target_id"])) == ({"new_target"}, {"MESH:D020165"})
+    assert term["rank"].tolist() == list(range(1, 11))
+    assert set(demo_kg.predict(metabolite="tryptophan")["basis"]) == {"new_metabolite"}
+    both = demo_kg.predict(disease=CAH, candidates="all", top=3)
+    assert both["basis"].tolist() == ["links"] * 3 + ["new_metabolite"] * 3
+    assert both["rank"].tolist() == [1, 2, 3] * 2
+
+
+def test_a_steroids_structure_leads_to_steroid_diseases(demo_kg):
+    rows = demo_kg.predict(smiles="CC(=O)C1(O)CCC2C3CCC4=CC(=O)C(O)CC4(C)C3CCC21C", top=3)
+    assert rows["target"].str.contains("ydroxy(?:lase|steroid)|mineralocorticoid").all()
+
+
+def test_a_new_drug_follows_the_one_it_resembles(demo_kg, tmp_path):
+    table = written(tmp_path, "newstatin.csv", "drug;similarity", "statins;0,9", "Metformin;0,05")
+    rows = demo_kg.predict(similar_to=table, top=3)
+    known = demo_kg.export("links", task="drug").query("target == 'Statins'")["metabolite_id"]
+    assert set(rows["metabolite_id"]) <= set(known)
+    assert (set(rows["target"]), set(rows["basis"])) == ({"newstatin"}, {"new_target"})
+    bare = written(tmp_path, "bare.tsv", "statins\t0.9", "Metformin\t0.05")
+    assert demo_kg.predict(similar_to=bare, top=3)["score"].equals(rows["score"])
+    measure = written(tmp_path, "new.csv", "measure,correlation", "LDL.C,0.9")
+    assert set(demo_kg.predict(similar_to=measure)["basis"]) == {"new_metabolite"}
+
+
+def test_biospecimen_keeps_what_can_be_measured_there(demo_kg):
+    query = "MATCH (m:Metabolite) WHERE 'Urine' IN m.biospecimens RETURN m.id AS id"
+    in_urine = set(demo_kg.query(query)["id"])
+    everything = demo_kg.predict(disease=CAH, top=200)["metabolite_id"].tolist()
+    found = demo_kg.predict(disease=CAH, biospecimen="URINE")["metabolite_id"].tolist()
+    assert found == [one for one in everything if one in in_urine][:10] != everything[:10]
+
+
+def test_isomers_that_score_alike_share_a_row():
+    def row(name, formula, score):
+        same = {"target_id": "d", "known": False, "basis": "links", "listed_under": None}
+        return same | {"metabolite": name, "formula": formula, "score": score, "ctd_evidence": None}
+
+    rows = [
+        row("PC(16:0/18:1)", "C42", 0.5),
+        row("PE(18:0/19:1)", "C42", 0.5),
+        row("PC(18:1/16:0)", "C42", 0.49),
+        row("PC(14:0/20:1)", "C42", 0.2),
+        row("Leucine", "C6", 0.1),
+        row("Isoleucine", "C6", 0.1),
+    ]
+    assert [merged["metabolite"] for merged in merge_isomers(rows)] == [
+        "PC(16:0/18:1) and 1 isomer",
+        *("PE(18:0/19:1)", "PC(14:0/20:1)", "Leucine", "Isoleucine"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--disease", "phenylketonuira"], "Did you mean: Phenylketonuria"),
+        (["--disease", CAH, "--drug", "metformin"], "do not go together"),
+        (["--smiles", "C1CC("], "not valid SMILES"),
+        (["--disease", CAH, "--top", "0"], "at least 1"),
+        (["--disease", CAH, "--biospecimen", "sap"], "HMDB has: Blood"),
+        (["--disease", CAH, "--model", "grnmf"], "metabolink train disease --model grnmf"),
+        (["--similar-to", "absent.csv"], "absent.csv"),
+    ],
+)
+def test_a_mistake_gets_a_short_message(demo_kg, words, message):
+    result = cli(demo_kg, "predict", *words)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr
+    assert len(result.stderr.splitlines()) <= 2

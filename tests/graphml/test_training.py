@@ -1,0 +1,66 @@
+import pytest
+from support import cli, cli_rows, pairs, snapshot, written
+
+from metabolink.errors import NotReadyError
+
+CAH = "21-hydroxylase deficiency"
+
+
+def test_runs_replace_only_their_own_links_and_repeat_exactly(kg, demo_files):
+    kg.ingest(demo_files)
+    kg.train("disease", model="wknn")
+    runs = kg.train(model="lmflnc", top=7, seed=3)
+    assert runs["task"].tolist() == ["disease", "drug"]
+    first = snapshot(kg)
+    kg.train(model="lmflnc", top=7, seed=3)
+    assert snapshot(kg) == first
+    assert pairs(kg, "(a)-[:PREDICTED]->(b)<-[:ASSOCIATED_WITH]-(a)") == []
+    assert len(pairs(kg, "(a)-[:PREDICTED {model: 'lmflnc'}]->(b)")) == runs["predicted"].sum()
+    assert kg.predict(disease=CAH, top=7)["rank"].tolist() == list(range(1, 8))
+    assert set(kg.predict(disease=CAH)["model"]) == {"lmflnc"}
+    assert set(kg.predict(disease=CAH, model="wknn")["model"]) == {"wknn"}
+
+
+def test_training_on_hmdb_alone_says_what_it_missed(local_kg, demo_files):
+    local_kg.ingest(demo_files / "demo_hmdb.xml")
+    result = cli(local_kg, "train")
+    assert result.exit_code == 0, result.stderr
+    assert "Going on without: disease vocabulary" in result.stderr
+    assert len(local_kg.predict(disease=CAH)) == 10
+
+
+def test_a_stale_run_stays_readable_but_gives_no_fresh_scores(kg, demo_files, tmp_path):
+    kg.ingest(demo_files)
+    kg.train(model="nrlmf", settings={"rank": 8}, exclude=["alkaptonuria", "metformin"])
+    assert pairs(kg, "(a)-[:PREDICTED]->(b WHERE b.name IN ['Alkaptonuria', 'Metformin'])") == []
+    best = kg.predict(disease=CAH).iloc[0]
+    kg.ingest(written(tmp_path, "lab.csv", "metabolite,disease", f"{best['metabolite_id']},{CAH}"))
+    states = {row["task"]: row["state"] for row in cli_rows(kg, "status", "runs")}
+    assert states == {"disease": "stale", "drug": "current"}
+    assert "stale: lab changed" in cli(kg, "predict", "--disease", CAH).stderr
+    assert kg.predict(disease=CAH).at[0, "listed_under"] == "lab"
+    command = "metabolink train disease --model nrlmf --exclude alkaptonuria --set rank=8"
+    with pytest.raises(NotReadyError, match=command):
+        kg.predict(disease=CAH, known=True)
+    kg.forget("lab")
+    assert set(kg.status("runs")["state"]) == {"current"}
+    kg.map("phenylketonuria", None)
+    assert "corrections changed" in kg.status("runs").set_index("task").at["disease", "detail"]
+
+
+def test_a_link_known_under_a_twin_is_not_new(local_kg, demo_files, tmp_path):
+    twin = written(tmp_path, "lab.csv", "metabolite,disease,omim_id", "cortisol,CAH,201910")
+    local_kg.ingest([demo_files, twin])
+    local_kg.train("disease", model="lmflnc")
+    assert pairs(local_kg, f"(a {{name: 'Cortisol'}})-[:PREDICTED]->(b {{id: '{CAH}'}})") == []
+    row = local_kg.predict(disease=CAH, known=True).set_index("metabolite").loc["Cortisol"]
+    assert (row["known"], row["listed_under"]) == (True, "CAH (lab)")
+
+
+def test_ctds_chemicals_change_no_score(local_kg, demo_files):
+    local_kg.ingest(demo_files)
+    local_kg.train("disease")
+    with_chemicals = local_kg.export("scores")["score"]
+    local_kg.forget("ctd-chemicals")
+    local_kg.train("disease")
+    assert local_kg.export("scores")["score"].equals(with_chemicals)
