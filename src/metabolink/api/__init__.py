@@ -4,6 +4,7 @@ Methods import what they need when called, so that a look-up never waits for the
 """
 
 from metabolink.api.evaluation import EvaluationMethods
+from metabolink.api.evidence import EvidenceMethods
 from metabolink.api.exports import ExportMethods
 from metabolink.api.server import ServerMethods
 from metabolink.api.workflows import WorkflowMethods
@@ -12,6 +13,7 @@ from metabolink.api.workflows import WorkflowMethods
 class KnowledgeGraph(
     WorkflowMethods,
     EvaluationMethods,
+    EvidenceMethods,
     ExportMethods,
     ServerMethods,
 ):

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from metabolink import __version__
-from metabolink.cli import common, database, evaluation, models, sources, workflows
+from metabolink.cli import common, database, evaluation, evidence, models, sources, workflows
 from metabolink.errors import MetabolinkError
 
 
@@ -57,6 +57,6 @@ def main() -> None:
     """
 
 
-for module in (workflows, sources, models, evaluation, database):
+for module in (workflows, sources, models, evidence, evaluation, database):
     for command in module.COMMANDS:
         main.add_command(command)

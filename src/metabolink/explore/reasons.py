@@ -50,6 +50,7 @@ OF_EVIDENCE_ALONE: dict[str, Finder] = {
 CONTEXT = "context: "
 NO_REASON = "no single path speaks for it"
 KNOWN = "a known link"
+_NEGLIGIBLE = 0.05  # log-odds
 
 
 @dataclass(eq=False)
@@ -69,7 +70,9 @@ class Inquiry:
         sentences, open_pairs = [NO_REASON] * len(self.rows), np.ones(len(self.rows), bool)
         for choices in np.argsort(-weights, axis=1, kind="stable").T:
             for number, finder in enumerate(finders.values()):
-                pairs = np.flatnonzero(open_pairs & (choices == number) & (weights[:, number] > 0))
+                pairs = np.flatnonzero(
+                    open_pairs & (choices == number) & (weights[:, number] > _NEGLIGIBLE)
+                )
                 for n, reason in self._find(finder, pairs):
                     if not reason.weak or sentences[pairs[n]] == NO_REASON:
                         sentences[pairs[n]] = reason.sentence
@@ -77,11 +80,14 @@ class Inquiry:
         return sentences
 
     def all_of_first(self) -> list[tuple[Reason, float | None]]:
-        """The first pair's reasons and their contributions, weightiest first and weak last."""
+        """The first pair's reasons and their contributions, weightiest first and weak last.
+
+        A shared gene is what people look for, so it is listed however little it counts.
+        """
         found = [
             (reason, float(self.weights[kind][0]))
             for kind, finder in self._finders().items()
-            if self.weights[kind][0] > 0
+            if self.weights[kind][0] > _NEGLIGIBLE or kind == "gene"
             for _, reason in self._find(finder, np.zeros(1, int))
         ]
         found.sort(key=lambda entry: (entry[0].weak, -entry[1]))
@@ -188,7 +194,8 @@ def _as_context(scene: Scene, rows: Array, columns: Array) -> Inquiry:
     asked, fitted = scene.columns, scene.data.columns
     if isinstance(asked, Diseases) and isinstance(fitted, Diseases):
         ours, theirs = ({"ancestors": traits.ancestors(side)} for side in (asked, fitted))
-        scene = replace(scene, near_columns=traits.near_diseases(ours, theirs))
+        near = traits.near_diseases(ours, theirs)
+        scene = replace(scene, near_columns=near | {"all": near["ancestors"]})
     kinds = FINDERS[scene.data.task]
     weights = {kind: np.full(len(rows), len(kinds) - n) for n, kind in enumerate(kinds)}
     return Inquiry(scene, rows, columns, weights, True)

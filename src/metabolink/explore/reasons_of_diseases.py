@@ -204,7 +204,9 @@ def related_disease(scene: Scene, rows: Array, columns: Array) -> Found:
                     path,
                     (shared, IMPLICATED, *end),
                 )
-        likeness = {kind: m[column, other] for kind, m in scene.near_columns.items()}
+        likeness = {
+            kind: m[column, other] for kind, m in scene.near_columns.items() if kind in _LIKENESS
+        }
         return _LIKENESS[max(likeness, key=likeness.__getitem__)], (end,)
 
     damped = by_column(scene.targets, np.maximum(degrees, 1) ** -0.5)

@@ -15,7 +15,7 @@ from metabolink.explore.witnesses import (
 )
 from metabolink.graphml.data import Array
 from metabolink.graphml.models.evidence.atlas import correlations
-from metabolink.graphml.models.evidence.features import linked_together
+from metabolink.graphml.models.evidence.links import Links
 from metabolink.graphml.models.evidence.vectors import by_column
 
 CORRELATES = "-[:CORRELATES_WITH {kind: 'correlation'}]-"
@@ -26,7 +26,7 @@ def shared_links(scene: Scene, rows: Array, columns: Array) -> Found:
     data, by_target = scene.data, scene.data.profiles("columns")
     fitted = np.flatnonzero(scene.column_places[columns] >= 0)
     rows, columns = rows[fitted], columns[fitted]
-    together = linked_together(by_target, scene.column_places)
+    together = Links(data.links).together(scene.column_places)
     pairs, others, _ = best_between(scene.targets, rows, together, columns)
     rows, columns, itself = rows[pairs], columns[pairs], scene.row_places[rows[pairs]]
     rarest = by_column(by_target, 1 / np.maximum(data.degrees("rows"), 1))

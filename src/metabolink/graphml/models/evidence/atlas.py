@@ -6,6 +6,8 @@ a pair from the drug's other measures.
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -13,8 +15,6 @@ from metabolink.graphml.data import Array, Correlated, Dataset, Side
 from metabolink.graphml.models.evidence.clues import Clues
 from metabolink.graphml.models.evidence.direct import Features
 from metabolink.graphml.models.evidence.features import Case
-
-MISSING = 0.2
 
 
 def atlas_clues(data: Dataset) -> Clues:
@@ -29,39 +29,43 @@ def correlations(side: Side) -> Array:
 def drug_features(data: Dataset, clues: Clues, links: csr_array, case: Case) -> Features:
     known = links.toarray().astype(np.float64)
     measures, drugs = correlations(data.rows), np.abs(correlations(data.columns))
-    linked_rows, linked_columns = known.any(axis=1), known.any(axis=0)
-    smooth = estimates(np.exp(4 * (measures - 1)), known, linked_rows)
+    from_measures = partial(estimates, linked=known.any(axis=1))
+    from_drugs = partial(estimates, linked=known.any(axis=0))
+    smooth = from_measures(np.exp(4 * (measures - 1)), known)
+    filled = np.maximum(known, np.clip(smooth, 0, 1) ** 2)  # with the links that seem to be missing
+    alike = _alike(filled.T)
     features = {"background/neighbours' links": np.log1p(np.maximum(smooth.sum(1), 0))[:, None]}
     if case != "new column":
-        near = np.abs(measures) * (1 - np.eye(len(measures)))
+        kernel, near = np.exp(measures**2 - 1), np.abs(measures) * (1 - np.eye(len(measures)))
         features |= {
             "correlated measure/signed": smooth,
-            "correlated measure/wide": estimates(np.exp(measures**2 - 1), known, linked_rows, 0.5),
-            "correlated measure/close": estimates(
-                np.exp(3 * (measures**2 - 1)), known, linked_rows
-            ),
+            "correlated measure/wide": from_measures(kernel, known, noise=0.5),
+            "correlated measure/close": from_measures(kernel**3, known),
+            "correlated measure/filled": from_measures(kernel**2, filled, noise=0.5),
             "correlated measure/best": (near**30 @ known) ** (1 / 10),
+            "shared links/neighbours": from_drugs(alike, smooth.T).T,
             "background/measures": np.log1p(known.sum(axis=0))[None],
         }
-        filled = np.maximum(known, np.clip(smooth, 0, 1) ** 2)
-        features["correlated measure/filled"] = estimates(
-            np.exp(2 * (measures**2 - 1)), filled, linked_rows, 0.5
-        )
-        like = _alike(filled.T)
-        features["shared links/neighbours"] = estimates(like, smooth.T, linked_columns).T
+        for power in (8, 40):
+            weights = near**power
+            votes = weights @ known / (weights.sum(axis=1, keepdims=True) + 1e-9)
+            features[f"correlated measure/vote {power}"] = votes
+            features[f"correlated measure/against {power}"] = -np.log1p(weights @ (1 - known))
     if case != "new row":
         features |= {
             "common marker/links": np.log1p(np.maximum(known.sum(axis=1), 1))[:, None],
-            "related drug/taken together": estimates(np.sqrt(drugs), known.T, linked_columns, 3).T,
+            "related drug/taken together": from_drugs(np.sqrt(drugs), known.T, noise=3).T,
         }
     if case == "warm":
         features |= {
-            "shared links/drugs": estimates(like, filled.T, linked_columns).T,
-            "shared links/rest": estimates(like, (known - smooth).T, linked_columns).T,
+            "shared links/drugs": from_drugs(alike, filled.T).T,
+            "shared links/rest": from_drugs(alike, (known - smooth).T).T,
         }
-    shape = known.shape
-    at = np.ix_(clues.rows, clues.columns)
-    return {name: np.broadcast_to(v, shape)[at].astype(np.float32) for name, v in features.items()}
+    block = np.ix_(clues.rows, clues.columns)
+    return {
+        name: np.broadcast_to(values, known.shape)[block].astype(np.float32)
+        for name, values in features.items()
+    }
 
 
 def _alike(profiles: Array) -> Array:

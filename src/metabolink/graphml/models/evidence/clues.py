@@ -49,7 +49,9 @@ class Clues:
         near = {
             kind: matrix if kind in ("structure", "fragments") else csr_array(matrix.shape)
             for kind, matrix in self.near_rows.items()
+            if kind not in ("all", "regression")
         }
+        near = traits.combined(near, self.near_rows)
         direct = {
             name: values if name.startswith(_NOT_OF_THE_RECORD) else np.zeros((1, 1), np.float32)
             for name, values in self.direct.items()
@@ -79,9 +81,11 @@ class Knowledge:
         knowledge = cls(rows, columns, text, structures, csr_array((0, 0)), {}, {})
         knowledge.suspects = suspects(knowledge._all_direct())
         of_rows = traits.metabolite_traits(rows, structures, text)
-        knowledge.near_rows = traits.near_metabolites(of_rows, of_rows)
+        knowledge.near_rows = traits.combined(traits.near_metabolites(of_rows, of_rows))
         of_columns = traits.disease_traits(columns, rows.all_genes, knowledge.suspects, text)
-        knowledge.near_columns = traits.near_diseases(of_columns, of_columns, columns.twins)
+        knowledge.near_columns = traits.combined(
+            traits.near_diseases(of_columns, of_columns, columns.twins)
+        )
         return knowledge
 
     def clues(self, rows: Array, columns: Array) -> Clues:
@@ -96,13 +100,11 @@ class Knowledge:
     def clues_of_new_rows(self, new: Side, columns: Array) -> Clues:
         new = _metabolites(new)
         structures = new.remember("fragments", lambda: traits.fragments(new.smiles))
-        near = new.remember(
-            ("near", self),
-            lambda: traits.near_metabolites(
-                traits.metabolite_traits(new, structures, self.text),
-                traits.metabolite_traits(self.rows, self.structures, self.text),
-            ),
+        near = traits.near_metabolites(
+            traits.metabolite_traits(new, structures, self.text),
+            traits.metabolite_traits(self.rows, self.structures, self.text),
         )
+        near = traits.combined(near, self.near_rows)
         direct = self._direct(new, self.columns.take(columns), structures)
         fitted = self._clues({}).take(columns=columns)
         return replace(fitted, rows=np.full(len(new), -1), near_rows=near, direct=direct)
@@ -114,6 +116,7 @@ class Knowledge:
             traits.disease_traits(new, genes, suspects(direct), self.text),
             traits.disease_traits(self.columns, genes, self.suspects, self.text),
         )
+        near = traits.combined(near, self.near_columns)
         return replace(self._clues(direct), columns=np.full(len(new), -1), near_columns=near)
 
     def _clues(self, direct: Features) -> Clues:

@@ -5,56 +5,58 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from metabolink.graphml.data import Array, Dataset, Diseases
 from metabolink.graphml.models.evidence.clues import Clues
 from metabolink.graphml.models.evidence.direct import Features
 from metabolink.graphml.models.evidence.features import Case, table
+from metabolink.graphml.models.evidence.links import Links
 from metabolink.graphml.models.evidence.network import Examples
 from metabolink.graphml.models.evidence.vectors import ones
 
+MISSING = 0.2  # a score assumes that this share of all links is not among the known ones
 FOLDS = 6
-_UNKNOWN_FOR_EACH_LINK = 25
+_UNKNOWN_FOR_EACH_LINK = 30
+_EVENNESS = {"warm": 0.25, "new row": 0.0, "new column": 0.5}
 
-Describe = Callable[[Clues, csr_array, Case], Features]
+Describe = Callable[[Clues, Links, Case], Features]
 
 
 def gather(
-    data: Dataset,
-    rounds: list[Clues],
-    describe: Describe,
-    case: Case,
-    random: np.random.Generator,
+    data: Dataset, rounds: list[Clues], describe: Describe, case: Case, random: np.random.Generator
 ) -> tuple[list[str], Examples]:
     """The features' names, and examples. Each round hides every link once."""
-    first = rounds[0].take(np.arange(1), np.arange(1))
-    names = list(describe(first, data.links, case))
+    one_pair = rounds[0].take(np.arange(1), np.arange(1))
+    names = list(describe(one_pair, Links(data.links), case))
     found = [(np.zeros((0, len(names))), *np.zeros((3, 0)))]
     for clues in rounds:
-        for shown, rows, columns in _folds(data, case, random):
+        for links, rows, columns in _folds(data, case, random):
+            # Without weights, the few targets with long lists would decide everything.
+            lengths = np.maximum(
+                data.degrees("columns") if case != "warm" else links.column_degrees, 1
+            )
+            weights = lengths ** -(_EVENNESS[case] if data.task == "disease" else 0.0)
             for _, part in clues.take(rows, columns).parts():
-                listed, visible = (
-                    m[part.rows][:, part.columns].toarray() > 0 for m in (data.links, shown)
-                )
-                if (listed & ~visible).any():
-                    features = describe(part, shown, case)
-                    lengths = (shown if case == "warm" else data.links).sum(axis=0)[part.columns]
-                    # Each target should count about equally, however long its list.
-                    weights = (
-                        np.ones_like(lengths)
-                        if case == "new row" or data.task == "drug"
-                        else lengths**-0.5
-                    )
-                    found.append(
-                        _sample(features, listed & ~visible, ~listed, weights, lengths, random)
-                    )
-    return names, Examples(*(np.concatenate(p, dtype=np.float32) for p in zip(*found, strict=True)))
+                listed = data.links[part.rows][:, part.columns].toarray() > 0
+                hidden = listed > links.matrix[part.rows][:, part.columns].toarray()
+                if hidden.any():
+                    features = describe(part, links, case)
+                    chances = _chances(features, (weights * lengths)[part.columns], hidden)
+                    drawn = random.random(hidden.shape, np.float32) < chances
+                    at = np.nonzero(hidden | (drawn & ~listed))
+                    weighed = weights[part.columns[at[1]]], -np.log(chances[at])
+                    found.append((table(features, *at), hidden[at], *weighed))
+    values, labels, importance, offsets = (
+        np.concatenate(parts, dtype=np.float32) for parts in zip(*found, strict=True)
+    )
+    # Both are counted for each link that is left to see.
+    missing = (1 / (FOLDS - 1)) / (MISSING / (1 - MISSING)) if case == "warm" else None
+    return names, Examples(values, labels, importance, offsets, missing)
 
 
 def _folds(
     data: Dataset, case: Case, random: np.random.Generator
-) -> Iterator[tuple[csr_array, Array, Array]]:
+) -> Iterator[tuple[Links, Array, Array]]:
     """The links that are left, and the rows and columns of the pairs to learn from.
 
     A row or column that has lost its last link by chance is never among them. Otherwise the
@@ -63,7 +65,6 @@ def _folds(
     height, width = data.links.shape
     rows, columns = data.links.sorted_indices().nonzero()
     twins = data.columns.twins if isinstance(data.columns, Diseases) else np.arange(width)
-    linked_rows, linked_columns = np.unique(rows), np.unique(columns)
     units = {"warm": np.arange(len(rows)), "new row": rows, "new column": twins[columns]}[case]
     distinct, unit_of_link = np.unique_inverse(units)
     folds = (random.permutation(len(distinct)) % FOLDS)[unit_of_link]
@@ -72,27 +73,21 @@ def _folds(
         linked_rows = np.unique(rows[hide if case == "new row" else ~hide])
         linked_columns = np.unique(columns[hide if case == "new column" else ~hide])
         if not hide.all():
-            yield ones(rows[~hide], columns[~hide], (height, width)), linked_rows, linked_columns
+            yield (
+                Links(ones(rows[~hide], columns[~hide], (height, width))),
+                linked_rows,
+                linked_columns,
+            )
 
 
-def _sample(
-    features: Features,
-    hidden: Array,
-    unknown: Array,
-    weights: Array,
-    lengths: Array,
-    random: np.random.Generator,
-) -> tuple[Array, Array, Array, Array]:
-    """Every hidden link, and some unknown pairs: mostly those with evidence, which teach more."""
+def _chances(features: Features, importance: Array, hidden: Array) -> Array:
+    """Of each unknown pair to be drawn: mostly those with evidence, which teach more."""
     evidence = np.zeros(hidden.shape, np.float32)
     for name, values in features.items():
         if values.shape == hidden.shape and not name.startswith("background"):
-            evidence += values
+            evidence += np.maximum(values, 0)
     evidence /= max(evidence.mean(), 1e-6)
-    chances = (evidence * evidence + 0.3) * np.sqrt(weights * lengths)
+    chances = (evidence**2.5 + 0.3) * np.sqrt(importance, dtype=np.float32)
     chances *= _UNKNOWN_FOR_EACH_LINK * hidden.sum() / chances.sum()
-    rows, columns = np.nonzero(
-        hidden | (unknown & (random.random(hidden.shape, np.float32) < chances))
-    )
-    offsets = -np.log(np.minimum(chances[rows, columns], 1))
-    return table(features, rows, columns), hidden[rows, columns], weights[columns], offsets
+    result: Array = np.minimum(chances, 1)
+    return result

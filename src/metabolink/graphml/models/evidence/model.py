@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from metabolink.graphml.data import Array, Axis, Dataset, Resembling, Side
@@ -14,15 +14,18 @@ from metabolink.graphml.models.base import Model, setting
 from metabolink.graphml.models.evidence.atlas import atlas_clues, drug_features
 from metabolink.graphml.models.evidence.clues import Clues, Knowledge
 from metabolink.graphml.models.evidence.direct import Features
-from metabolink.graphml.models.evidence.examples import gather
+from metabolink.graphml.models.evidence.examples import MISSING, gather
 from metabolink.graphml.models.evidence.features import Case, disease_features, table
+from metabolink.graphml.models.evidence.links import Links
 from metabolink.graphml.models.evidence.network import Network, train
 from metabolink.graphml.similarity import similarity_of_new
 from metabolink.graphml.similarity.smoothing import borrow
 from metabolink.graphml.solver import sigmoid
 
 CASES: tuple[Case, ...] = ("warm", "new row", "new column")
-MISSING = 0.2  # a score assumes that this share of all links is not among the known ones
+# A slope and a shift of the warm log-odds, against overconfidence; chosen on seed 100. The drug
+# task's cross-validation hides whole cells, links or not, which makes its odds five times as high.
+_CALIBRATION = {"disease": (0.97, -0.2), "drug": (0.82, 1.1)}
 
 
 @dataclass(eq=False, kw_only=True)
@@ -30,14 +33,14 @@ class Evidence(Model):
     """Weighs a pair's genes, words, neighbours and shared links. See docs/evidence.md."""
 
     name = "evidence"
-    grids = ({"units": (16, 32, 64), "decay": (0.5, 1.0, 2.0)},)
+    grids = ({"epochs": (2, 4, 8), "decay": (0.1, 0.4, 1.6)},)
 
     text: bool = True  # whether names and definitions count as evidence
     rounds: int = setting(3, low=1, high=100)  # how often each link is hidden for training
-    members: int = setting(2, low=1, high=100)  # networks that are averaged
-    units: int = setting(48, low=1, high=1024)
+    members: int = setting(4, low=1, high=100)  # networks that are averaged
+    units: int = setting(96, low=1, high=1024)
     epochs: int = setting(4, low=1, high=1000)
-    decay: float = setting(1.0, high=100)
+    decay: float = setting(0.4, high=100)
 
     def _fit(self, data: Dataset) -> None:
         # On matrices this size more threads gain little, and make the rounding depend on them.
@@ -49,6 +52,7 @@ class Evidence(Model):
             clues = self.clues(np.arange(len(data.rows)), np.arange(len(data.columns)))
             self.networks_ = {case: self._learn(clues, case) for case in CASES}
             self.scores_ = self._score(clues)
+        self.scores_[data.links.nonzero()] = 1
 
     def _scores(self) -> Array:
         return self.scores_.copy()
@@ -92,19 +96,22 @@ class Evidence(Model):
         names, examples = gather(self.core_, rounds, self._describe, case, random)
         size = {"units": self.units, "members": self.members, "epochs": self.epochs}
         network = train(names, examples, **size, decay=self.decay, random=random)
-        network.bias += 0.35 if case == "warm" else float(np.log(MISSING))
-        return network
+        if case == "warm":
+            return network.rescaled(*_CALIBRATION[self.core_.task])
+        # It has learnt whether a pair is a link at all. Like any other link, this one would be
+        # missing only one time in five: having no link is no sign of hiding one.
+        return network.rescaled(1, math.log(MISSING))
 
-    def _describe(self, clues: Clues, links: csr_array, case: Case) -> Features:
+    def _describe(self, clues: Clues, links: Links, case: Case) -> Features:
         if self.knowledge_ is None:
-            return drug_features(self.core_, clues, links, case)
+            return drug_features(self.core_, clues, links.matrix, case)
         return disease_features(clues, links, case)
 
     def _described(
         self, clues: Clues, rows: Array, columns: Array
     ) -> Iterator[tuple[Network, Features, Array, Array]]:
         """These rows and columns of the block, in parts that each belong to one network."""
-        rows, columns = np.unique(rows), np.unique(columns)
+        rows, columns, links = np.unique(rows), np.unique(columns), Links(self.core_.links)
         # A new entity's position, -1, picks the zero at the end.
         warm_rows = np.append(self.core_.degrees("rows"), 0)[clues.rows[rows]] > 0
         warm_columns = np.append(self.core_.degrees("columns"), 0)[clues.columns[columns]] > 0
@@ -116,7 +123,7 @@ class Evidence(Model):
         for case, (own_rows, own_columns) in zip(CASES, blocks, strict=True):
             if len(own_rows) and len(own_columns):
                 for places, part in clues.take(own_rows, own_columns).parts():
-                    features = self._describe(part, self.core_.links, case)
+                    features = self._describe(part, links, case)
                     yield self.networks_[case], features, own_rows, own_columns[places]
 
     def _score(self, clues: Clues) -> Array:
@@ -133,7 +140,6 @@ class Evidence(Model):
 
     def _borrow(self, new: Side, axis: Axis) -> Array:
         """What is known or expected of the nearest fitted entities, averaged."""
-        beliefs = np.maximum(self.scores_, self.core_.links.toarray())
         linked = self.core_.degrees(axis) > 0
         near = similarity_of_new(new, self.core_.side(axis)).nearest(10)
-        return borrow(near, 0.9, beliefs if axis == "rows" else beliefs.T, linked)
+        return borrow(near, 0.9, self.scores_ if axis == "rows" else self.scores_.T, linked)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +22,9 @@ class Examples:
     hidden: Array  # 1 for a link that was hidden, else 0
     weights: Array
     offsets: Array  # log-odds by which the sampling favoured links over unknown pairs
+    # How many links were hidden for each one that is missing anyway, and so is labelled 0.
+    # None if the labels are taken to be complete.
+    hidden_to_missing: float | None
 
 
 @dataclass(eq=False)
@@ -42,6 +46,9 @@ class Network:
             units += self.inner_bias
             result[part] = np.maximum(units, 0, out=units) @ self.outer + self.bias
         return result
+
+    def rescaled(self, slope: float, shift: float) -> Network:
+        return replace(self, outer=self.outer * slope, bias=self.bias * slope + shift)
 
     def contributions(self, features: Array) -> Array:
         """Pairs x features. A pair's sum is its log-odds less those of the typical pair.
@@ -74,11 +81,10 @@ def train(
         centre, spread = features.mean(axis=0), features.std(axis=0) + np.float32(0.03)
         represents = np.exp(examples.offsets) * (1 - examples.hidden) + np.float32(1e-9)
         typical = represents @ features / represents.sum()
-    scaled = Examples(
-        np.ascontiguousarray((features - centre) / spread),
-        examples.hidden,
-        examples.weights * len(features) / max(examples.weights.sum(), 1e-9),
-        examples.offsets,
+    scaled = replace(
+        examples,
+        features=np.ascontiguousarray((features - centre) / spread),
+        weights=examples.weights * len(features) / max(examples.weights.sum(), 1e-9),
     )
     fits = [_first_guess(names, units, random) for _ in range(members)]
     for parameters in fits if len(features) else ():
@@ -127,8 +133,12 @@ def gradients(parameters: list[Array], examples: Examples, batch: Array) -> list
     inner, inner_bias, outer, bias = parameters
     features = examples.features[batch]
     units = np.maximum(features @ inner + inner_bias, 0)
-    chances = sigmoid(units @ outer + bias + examples.offsets[batch])
-    errors = (chances - examples.hidden[batch]) * examples.weights[batch] / len(batch)
+    log_odds, slope = units @ outer + bias, examples.weights[batch] / len(batch)
+    if examples.hidden_to_missing is not None:
+        # A pair that is sure to be a link is hidden or missing, at the odds of those two kinds.
+        slope *= sigmoid(-log_odds)
+        log_odds = math.log(examples.hidden_to_missing) - np.logaddexp(0, -log_odds)
+    errors = slope * (sigmoid(log_odds + examples.offsets[batch]) - examples.hidden[batch])
     back = (units > 0) * errors[:, None]
     return [
         (features.T @ back) * outer,

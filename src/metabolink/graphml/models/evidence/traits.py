@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from zlib import crc32
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from metabolink.graphml.data import Array, Diseases, Genes, Metabolites
 from metabolink.graphml.models.evidence.vectors import (
@@ -21,8 +21,10 @@ from metabolink.graphml.models.evidence.vectors import (
     shares,
     unit,
 )
+from metabolink.graphml.similarity.matrix import Similarity
 
 NEIGHBOURS = 100
+_REGRESSORS = 40
 
 Traits = dict[str, csr_array]  # by kind: entities x traits
 Near = dict[str, csr_array]  # by kind: asked x fitted entities, with similarities from 0 to 1
@@ -85,6 +87,26 @@ def near_diseases(asked: Traits, fitted: Traits, twins: Array | None = None) -> 
         groups = ones(np.arange(len(twins)), np.unique_inverse(twins)[1], (len(twins),) * 2)
         near["term"] = near["term"].maximum(nearest(groups, groups, NEIGHBOURS, same=True))
     return near
+
+
+def combined(near: Near, among_fitted: Near | None = None) -> Near:
+    """Adds "all", the kinds together, and "regression", in which neighbours that resemble each
+    other share their weight, as in a Gaussian process. New entities need the fitted ones' own."""
+    total = sum((powered(matrix, 2) for matrix in near.values()), start=0)
+    both = csr_array(total / len(near))
+    fitted = (among_fitted or {"all": both})["all"]
+    fitted = fitted.maximum(fitted.T)
+    parts = []
+    for start in range(0, max(both.shape[0], 1), 256):
+        close = Similarity.of(both[start : start + 256].toarray(), square=False).nearest(
+            _REGRESSORS
+        )
+        used, places = np.unique_inverse(close.indices)
+        kernel = fitted[used][:, used].toarray()[places[:, :, None], places[:, None, :]]
+        present = close.scores > 0
+        kernel = kernel * (present[:, :, None] & present[:, None, :]) + 2 * np.eye(_REGRESSORS)
+        parts.append(close.matrix(np.linalg.solve(kernel, close.scores[:, :, None])[:, :, 0]))
+    return near | {"all": both, "regression": csr_array(vstack(parts))}
 
 
 def own_terms(side: Diseases) -> csr_array:
