@@ -218,4 +218,5 @@ def test_the_largest_disease_of_hmdb_does_not_spoil_the_others(real_kg):
         real_kg.evaluate(model="lmflnc", links="hmdb", exclude=exclude)["hits_at_10"][1]
         for exclude in (None, data.columns.ids[largest])
     )
-    assert whole >= max(0.30, without - 0.02)
+    assert whole >= 0.30
+    assert whole == pytest.approx(without, abs=0.02)
