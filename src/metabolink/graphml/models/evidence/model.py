@@ -23,9 +23,10 @@ from metabolink.graphml.similarity.smoothing import borrow
 from metabolink.graphml.solver import sigmoid
 
 CASES: tuple[Case, ...] = ("warm", "new row", "new column")
-# A slope and a shift of the warm log-odds, against overconfidence; chosen on seed 100. The drug
-# task's cross-validation hides whole cells, links or not, which makes its odds five times as high.
-_CALIBRATION = {"disease": (0.97, -0.2), "drug": (0.82, 1.1)}
+# A slope and a shift of the warm log-odds, against overconfidence, chosen on seeds 100 and 101.
+# The drug task's folds hide whole cells, links or not, which makes its odds five times as high.
+_CALIBRATION = {"disease": (0.98, -0.12), "drug": (0.87, 1.2)}
+_COMPARED = 200  # entities on which the scale of those without links is set
 
 
 @dataclass(eq=False, kw_only=True)
@@ -51,6 +52,8 @@ class Evidence(Model):
                 self.knowledge_ = data.rows.remember(key, lambda: Knowledge.of(data, self.text))
             clues = self.clues(np.arange(len(data.rows)), np.arange(len(data.columns)))
             self.networks_ = {case: self._learn(clues, case) for case in CASES}
+            self.networks_["warm"] = self.networks_["warm"].rescaled(*_CALIBRATION[data.task])
+            self.networks_ |= {case: self._levelled(clues, case) for case in CASES[1:]}
             self.scores_ = self._score(clues)
         self.scores_[data.links.nonzero()] = 1
 
@@ -95,12 +98,28 @@ class Evidence(Model):
             rounds.append(clues.by_structure_alone())
         names, examples = gather(self.core_, rounds, self._describe, case, random)
         size = {"units": self.units, "members": self.members, "epochs": self.epochs}
-        network = train(names, examples, **size, decay=self.decay, random=random)
-        if case == "warm":
-            return network.rescaled(*_CALIBRATION[self.core_.task])
-        # It has learnt whether a pair is a link at all. Like any other link, this one would be
-        # missing only one time in five: having no link is no sign of hiding one.
-        return network.rescaled(1, math.log(MISSING))
+        return train(names, examples, **size, decay=self.decay, random=random)
+
+    def _levelled(self, clues: Clues, case: Case) -> Network:
+        """Having no link is no sign of hiding one.
+
+        The network saw only entities whose links were all hidden, so it expects some. Its odds are
+        lowered until the least linked entities would gain nothing by losing their links.
+        """
+        degrees = self.core_.degrees("rows"), self.core_.degrees("columns")
+        block, axis = [np.flatnonzero(d) for d in degrees], int(case == "new column")
+        fewest = np.flatnonzero(degrees[axis] == degrees[axis][block[axis]].min())
+        block[axis] = fewest[:: len(fewest) // _COMPARED + 1]
+        part, links = clues.take(*block), Links(self.core_.links)
+        unknown = np.nonzero(links.matrix[block[0]][:, block[1]].toarray() == 0)
+        linked, unlinked = (
+            self.networks_[one].log_odds(table(self._describe(part, links, one), *unknown))
+            for one in (CASES[0], case)
+        )
+        shift, allowed = math.log(MISSING), sigmoid(linked).sum()
+        while shift > -20 and sigmoid(unlinked + shift).sum() > allowed:
+            shift -= 0.1
+        return self.networks_[case].rescaled(1, shift)
 
     def _describe(self, clues: Clues, links: Links, case: Case) -> Features:
         if self.knowledge_ is None:

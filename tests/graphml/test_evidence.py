@@ -1,0 +1,161 @@
+"""What is particular to the model `evidence`. test_models.py has what all models share."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
+
+from metabolink.graphml.evaluation.metrics import assess
+from metabolink.graphml.evaluation.splits import make_folds
+from metabolink.graphml.extract import extract
+from metabolink.graphml.models import make_model
+from metabolink.graphml.models.evidence import network
+from metabolink.graphml.models.evidence.atlas import estimates
+from metabolink.graphml.models.evidence.links import Links
+from metabolink.graphml.models.evidence.traits import fragments
+from metabolink.graphml.models.evidence.vectors import letter_runs, nearest, unit
+
+QUICK = {"rounds": 1, "members": 1}
+
+
+def fit(data, **settings):
+    return make_model("evidence", data.task, 0, QUICK | settings).fit(data)
+
+
+@pytest.fixture(scope="module")
+def data(demo_kg):
+    return extract(demo_kg.graph, "disease", None)
+
+
+@pytest.fixture(scope="module")
+def model(data):
+    return fit(data)
+
+
+@pytest.mark.parametrize("hidden_to_missing", [None, 0.8])
+def test_the_gradient_is_that_of_the_loss(hidden_to_missing):
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(40, 5)), random.integers(0, 2, 40)
+    weights, offsets = random.random(40), random.random(40)
+    examples = network.Examples(x, y, weights, offsets, hidden_to_missing)
+    parameters = [random.normal(size=shape) for shape in ((5, 3), 3, 3, 1)]
+
+    def loss():
+        inner, inner_bias, outer, bias = parameters
+        odds = np.exp(np.maximum(x @ inner + inner_bias, 0) @ outer + bias)
+        if hidden_to_missing:
+            odds = hidden_to_missing * odds / (1 + odds)
+        odds *= np.exp(offsets)
+        return np.mean(weights * (np.log1p(odds) - y * np.log(odds)))
+
+    slopes = network.gradients(parameters, examples, np.arange(40))
+    for values, slope in zip(parameters, slopes, strict=True):
+        for place in np.ndindex(values.shape):
+            before = loss()
+            values[place] += 1e-6
+            assert (loss() - before) / 1e-6 == pytest.approx(slope[place], abs=1e-4)
+            values[place] -= 1e-6
+
+
+def test_contributions_add_up_to_the_score(model, data):
+    rows, columns = np.nonzero(data.links.toarray() == 0)
+    clues = model.clues(np.arange(len(data.rows)), np.arange(len(data.columns)))
+    total = sum(model.contributions(clues, rows, columns).values())
+    warm, scores = model.networks_["warm"], model.scores()[rows, columns].astype(float)
+    expected = np.log(scores / (1 - scores)) - warm.log_odds(warm.typical[None])
+    assert_allclose(total, expected, atol=2e-3)
+
+
+def test_one_pair_is_weighed_as_it_is_among_all(model, data):
+    first, row, column = np.zeros(1, int), np.array([7]), np.array([3])
+    everything = model.clues(np.arange(len(data.rows)), np.arange(len(data.columns)))
+    alone = model.contributions(model.clues(row, column), first, first)
+    for reason, values in model.contributions(everything, row, column).items():
+        assert_allclose(alone[reason], values, atol=1e-4)
+
+
+def test_having_no_link_is_no_sign_of_hiding_one(data):
+    """Metabolites that lose their only link score no higher elsewhere than those that keep it."""
+    single = np.flatnonzero(data.degrees("rows") == 1)
+    links = data.links.toarray()
+    unknown = links == 0
+    gains = []
+    for half in (single[::2], single[1::2]):
+        fewer = links * ~np.isin(np.arange(len(links)), half)[:, None]
+        scores = fit(data.with_links(csr_array(fewer))).scores() * unknown
+        gains.append([scores[half].sum(), scores[np.setdiff1d(single, half)].sum()])
+    without, with_link = np.sum(gains, axis=0)
+    assert without < 1.25 * with_link
+
+
+def test_without_text_no_name_matters(data, model):
+    def blank(texts):
+        return ["x"] * len(texts)
+
+    terms = data.columns.all_terms
+    wordless = {part: blank(terms.ids) for part in ("names", "synonyms", "definitions")}
+    rows = replace(
+        data.rows, names=blank(data.rows.ids), pathway_names=blank(data.rows.pathway_ids)
+    )
+    columns = replace(
+        data.columns, names=blank(data.columns.ids), all_terms=replace(terms, **wordless)
+    )
+    nameless = replace(data, rows=rows, columns=columns)
+    assert_array_equal(fit(data, text=False).scores(), fit(nameless, text=False).scores())
+    assert not np.allclose(model.scores(), fit(nameless).scores(), atol=0.01)
+
+
+def test_a_structure_alone_finds_its_diseases(model, data):
+    cortisone = data.rows.take(np.array([data.rows.names.index("Cortisone")]))
+    compound = replace(
+        cortisone,
+        names=[""],
+        classes=[""],
+        smiles=["CC12CCC(=O)C=C1CCC1C2C(O)CC2(C)C1CCC2(O)C(=O)CCl"],
+        genes=csr_array(cortisone.genes.shape),
+        pathways=csr_array(cortisone.pathways.shape),
+    )
+    best = model.score_new_rows(compound).argmax()
+    assert data.links[data.rows.names.index("Aldosterone"), best]
+
+
+def test_letter_runs_stay_within_each_text():
+    runs = letter_runs(["Lactic acid", "LACTATE!", "", "ab", "cd"])
+    assert (runs[[0]] != runs[[1]]).nnz == 0
+    assert list(runs.sum(axis=1)) == [6, 6, 0, 1, 1]
+
+
+def test_structures_match_however_they_are_written():
+    structures = unit(fragments(["c1ccccc1O", "OC1=CC=CC=C1", "CCCC", "not smiles", ""]))
+    near = nearest(structures, structures, 3, same=True).toarray()
+    assert near[0] == pytest.approx([0, 1, 0, 0, 0], abs=1e-6)
+    assert not near[3:].any()
+
+
+def test_leaving_one_out_equals_refitting():
+    random = np.random.default_rng(0)
+    points, values = random.normal(size=(8, 3)), random.normal(size=(8, 2))
+    kernel, everyone = points @ points.T, np.ones(8, bool)
+    without_first = estimates(kernel, values, np.arange(8) > 0)
+    assert_allclose(estimates(kernel, values, everyone)[0], without_first[0])
+
+    links = (random.random((30, 5)) < 0.4).astype(np.float32)
+    others = links[:, 1:]
+    ridge = np.linalg.solve(others.T @ others + 2 * np.eye(4), others.T @ links[:, 0])
+    weights = Links(csr_array(links)).regression(2, unit_rows=False)
+    assert_allclose(weights[:, 0], [0, *ridge], atol=1e-5)
+
+
+def test_it_leads_on_the_papers_links_and_is_calibrated(real_kg):
+    data = extract(real_kg.graph, "disease", ["paper"])
+    found = {"evidence": [], "lmflnc": []}
+    for fold in make_folds(data)[:2]:
+        for name, assessments in found.items():
+            scores = make_model(name, "disease").fit(data.with_links(fold.train)).scores()
+            assessments.append(assess(scores, fold)["warm"])
+    ours, theirs = (np.mean([a.metrics["mrr"] for a in found[name]]) for name in found)
+    assert ours > max(0.38, 1.6 * theirs)
+    pairs, hidden, expected = sum(a.bins for a in found["evidence"]).T
+    assert (abs(hidden - expected) < 0.05 * pairs)[pairs >= 250].all()
