@@ -53,7 +53,7 @@ def test_browser_draws_the_disease_in_our_style_and_loads_nothing_from_outside(d
 
 
 def test_an_awkward_name_stays_text_in_the_link(remote_kg, tmp_path):
-    name = "O'Brien & co #1 + 5% \\u0027 \\ syndrome'}) DETACH DELETE n //"
+    name = "O'Brien & co #1 + 5% \\u0027 \\& syndrome'}) DETACH DELETE n //"
     (tmp_path / "own.tsv").write_text(f"metabolite\tdisease\nglucose\t{name}\n")
     remote_kg.ingest(tmp_path / "own.tsv")
     opened = remote_kg.browse(name).iloc[0]

@@ -49,7 +49,8 @@ class ServerMethods(Connected):
                 | {"limits_sharing": source.get("licence") in limited}
                 for name, source in stored_sources(self.graph).items()
             ]
-            back_up(server, path, {"metabolink": __version__, "sources": rows})
+        # After the lock: Neo4j does not stop while a transaction is open.
+        back_up(server, path, {"metabolink": __version__, "sources": rows})
         server.start(announce=False)
         if names := [str(row["source"]) for row in rows if row["limits_sharing"]]:
             note(f"The terms of these sources limit sharing this file: {', '.join(names)}.")
@@ -82,8 +83,9 @@ class ServerMethods(Connected):
         else:
             if not browser.is_installed(self.location):
                 browser.fetch()
-                with writing(self.graph), self.location.stopped():
-                    browser.install(self.location)  # Neo4j looks for it only as it starts
+                with writing(self.graph):
+                    browser.install(self.location)
+                self.stop()  # Neo4j looks for Browser only as it starts
             row = browser.for_local_server(self.location, query)
             if open_browser:
                 webbrowser.open(row["url"])

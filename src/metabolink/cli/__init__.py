@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from typing import Any
 
 import click
@@ -26,8 +24,7 @@ class Commands(click.Group):
             raise
         except KeyboardInterrupt:
             click.echo("\nInterrupted. Nothing is lost: run the same command again.", err=True)
-            sys.stdout.flush()
-            os._exit(130)  # without waiting for threads that are still reading or writing
+            ctx.exit(130)
         except Exception as error:
             if ctx.meta.get("debug"):
                 raise

@@ -61,6 +61,9 @@ def build(sources: tuple[str, ...], to: Path | None) -> None:
 def download(sources: tuple[str, ...], to: Path | None) -> None:
     """Fetch sources from their publishers. Default: all but CTD's 3 GB file.
 
+    The sources are hmdb, medic, mesh-descriptors, mesh-supplements, mesh-trees, go,
+    go-annotations, ctd-genes-curated, ctd-genes-full, ctd-go, ctd-chemicals and atlas.
+
     \b
     Example:
       metabolink download --to downloads

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
 
 from metabolink.explore.cookbook import guide
+from metabolink.explore.paths import literal
 from metabolink.files import replacing
 from metabolink.graph.connection import Address, Graph
 from metabolink.graph.jars import BROWSER_PINS, jar_folder
@@ -100,10 +101,11 @@ def _link(page: str, address: Address, query: str | None) -> str:
 
 
 def _literal(text: str) -> str:
-    """A Cypher string. Browser would cut or decode a link's query at a literal & # % or +."""
-    # Cypher expands \uXXXX before it reads the string, so quotes need the plain escape.
-    escaped = re.sub(r"[\\']", lambda found: "\\" + found[0], text)
-    return "'" + re.sub(r"[&#%+\x00-\x1f]", lambda found: f"\\u{ord(found[0]):04x}", escaped) + "'"
+    """Browser would cut or decode a link's query at a literal & # % or +."""
+    parts = re.split(r"([&#%+])", text)
+    return " || ".join(
+        f"'\\u{ord(part):04x}'" if odd % 2 else literal(part) for odd, part in enumerate(parts)
+    )
 
 
 def _additions() -> dict[str, str]:

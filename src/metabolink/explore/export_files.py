@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def write_table(path: Path, table: pa.Table, about: About) -> None:
             described = table.replace_schema_metadata({"metabolink": json.dumps(about)})
             pyarrow.parquet.write_table(described, draft, compression="zstd")
         elif extension == ".xlsx":
-            _write_workbook(draft, table, about)
+            draft.write_bytes(_workbook(table, about))
         else:
             _write_text(draft, table, "," if extension == ".csv" else "\t")
             # Comment lines would trip most readers of CSV, so the origin goes beside it.
@@ -70,7 +71,7 @@ def _write_text(path: Path, table: pa.Table, delimiter: str) -> None:
     pyarrow.csv.write_csv(pa.table(columns, header), path, options)
 
 
-def _write_workbook(path: Path, table: pa.Table, about: About) -> None:
+def _workbook(table: pa.Table, about: About) -> bytes:
     import xlsxwriter
 
     if len(table) > SHEET_ROWS or table.num_columns > SHEET_COLUMNS:
@@ -78,8 +79,9 @@ def _write_workbook(path: Path, table: pa.Table, about: About) -> None:
             f"{len(table):,} rows by {table.num_columns:,} columns do not fit a worksheet. "
             "Use --top N, or a .csv or .parquet file."
         )
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "constant_memory": True}
-    with xlsxwriter.Workbook(path, options) as workbook:
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, options) as workbook:
         data, origin = workbook.add_worksheet("data"), workbook.add_worksheet("about")
         for sheet in (data, origin):
             # Even without strings_to_formulas, `write` takes "{=...}" for an array formula.
@@ -93,3 +95,4 @@ def _write_workbook(path: Path, table: pa.Table, about: About) -> None:
             origin.write_row(
                 number, 0, [key, json.dumps(value) if isinstance(value, dict) else value]
             )
+    return content.getvalue()

@@ -30,7 +30,7 @@ def literal(text: str) -> str:
     """Text as a Cypher string. No backslash can pair up with what follows it."""
     escapes = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r"}
     parts = text.replace("\\u", "\\\0u").split("\0")
-    return " + ".join("'" + part.translate(str.maketrans(escapes)) + "'" for part in parts)
+    return " || ".join("'" + part.translate(str.maketrans(escapes)) + "'" for part in parts)
 
 
 def _match(path: Path) -> str:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import neo4j
 from neo4j import exceptions
@@ -14,7 +14,7 @@ from neo4j import exceptions
 from metabolink.errors import DatabaseError, MetabolinkError
 
 FORMAT_VERSION = 1
-RETRY_SECONDS = 8
+RETRY_SECONDS = 5
 
 Result = TypeVar("Result")
 
@@ -41,16 +41,20 @@ class Address:
         )
 
 
-def answers(address: Address) -> bool:
-    """Whether the database runs queries yet. Its port opens some seconds earlier."""
+def health(address: Address) -> Literal["answers", "starting", "failed"]:
+    """The port opens seconds before the database answers, and stays open if the database fails."""
     try:
-        with address.driver() as driver, driver.session(database=address.database) as session:
-            session.run("RETURN 1").consume()
+        with address.driver() as driver:
+            with suppress(exceptions.Neo4jError), driver.session(database=address.database) as data:
+                data.run("RETURN 1").consume()
+                return "answers"
+            with driver.session(database="system") as system:
+                problems = system.run("SHOW DATABASES YIELD statusMessage").value()
     except exceptions.AuthError as error:
         raise _in_plain_words(error, address) from None
     except (exceptions.GqlError, OSError):
-        return False
-    return True
+        return "starting"
+    return "failed" if any(problems) else "starting"
 
 
 class Graph:
@@ -84,8 +88,18 @@ class Graph:
     ) -> list[neo4j.Record]:
         """Records are tuples that also take a column's name as index."""
         values = {**(parameters or {}), **named}
-        with self.session(neo4j.READ_ACCESS) as session:
-            return session.execute_read(lambda tx: list(tx.run(query, values)))
+        return self.repeatable(lambda tx: list(tx.run(query, values)), neo4j.READ_ACCESS)
+
+    def repeatable(
+        self, work: Callable[[neo4j.ManagedTransaction], Result], access: str = neo4j.WRITE_ACCESS
+    ) -> Result:
+        """One transaction, for work that does no harm if it runs twice."""
+        with self.session(access) as session:
+            execute = session.execute_read if access == neo4j.READ_ACCESS else session.execute_write
+            for _ in range(2):  # the driver retries everything but a commit that got no answer
+                with suppress(exceptions.IncompleteCommit):
+                    return execute(work)
+            return execute(work)
 
     def undisturbed(self, reading: Callable[[], Result]) -> Result:
         """Repeat `reading` until no swap (see Writer.swap) has overlapped it.
@@ -141,5 +155,5 @@ def _in_plain_words(error: exceptions.GqlError, address: Address) -> DatabaseErr
         )
     message = str(getattr(error, "message", None) or error).splitlines()[0]
     if isinstance(error, exceptions.DatabaseError | exceptions.TransientError):
-        message += "\nCheck the server's free space and memory, restart it, and run this again."
+        message += "\nCheck the server's free space and memory, and run the same command again."
     return DatabaseError(f"Neo4j: {message}")

@@ -21,13 +21,13 @@ from filelock import FileLock
 from metabolink.errors import DatabaseError
 from metabolink.files import replacing
 from metabolink.graph import server_settings as settings
-from metabolink.graph.connection import Address, answers
+from metabolink.graph.connection import Address, health
 from metabolink.graph.jars import SERVER_PINS, jar_folder
 from metabolink.graph.server_settings import HOST
 from metabolink.progress import note, progress
 
 START_SECONDS = 300
-STOP_SECONDS = 120
+STOP_SECONDS = 30
 PORTS_FLAG = "-Dmetabolink.ports="
 MARKER = "metabolink.lock"
 
@@ -42,6 +42,15 @@ class Running:
         with suppress(psutil.NoSuchProcess):
             return self.process.is_running() and self.process.status() != psutil.STATUS_ZOMBIE
         return False
+
+    def end(self) -> None:
+        deadline = time.monotonic() + STOP_SECONDS
+        with suppress(psutil.NoSuchProcess):
+            self.process.terminate()
+            while self.alive():
+                if time.monotonic() > deadline:
+                    self.process.kill()
+                time.sleep(0.05)
 
 
 class LocalServer:
@@ -63,7 +72,7 @@ class LocalServer:
         """The server of this folder, once it answers. It is started if need be."""
         self.prepare()
         with self._exclusive():
-            # A second try covers a server that was just stopping, and a port taken meanwhile.
+            # Further tries cover a server that had failed or was stopping, and a port just taken.
             for _ in range(3):
                 if running := self.running():
                     if self._wait(running):
@@ -95,13 +104,7 @@ class LocalServer:
         with self._exclusive():
             running = self.running()
             if running:
-                deadline = time.monotonic() + STOP_SECONDS
-                with suppress(psutil.NoSuchProcess):
-                    running.process.terminate()
-                    while running.alive():
-                        if time.monotonic() > deadline:
-                            running.process.kill()
-                        time.sleep(0.05)
+                running.end()
             yield running is not None
 
     def trial(self) -> LocalServer:
@@ -219,8 +222,11 @@ class LocalServer:
     def _wait(self, running: Running) -> bool:
         deadline = time.monotonic() + START_SECONDS
         while running.alive():
-            if answers(self.address(running)):
+            state = health(self.address(running))
+            if state == "answers":
                 return True
+            if state == "failed":  # after a full disk, say: only a new start recovers
+                running.end()
             if time.monotonic() > deadline:
                 raise self._failure("Neo4j does not answer")
             time.sleep(0.1)

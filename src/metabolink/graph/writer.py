@@ -39,11 +39,8 @@ class Writer:
         self._id = uuid.uuid4().hex
         # A killed writer frees the lock while its last commit may still be landing. That commit
         # holds a fence, so claiming the fences waits for it.
-        with graph.session() as session:
-            claim = "MATCH (f:_Control) WHERE f.id IN $fences SET f.writer = $writer"
-            session.execute_write(
-                lambda tx: tx.run(claim, fences=FENCES, writer=self._id).consume()
-            )
+        claim = "MATCH (f:_Control) WHERE f.id IN $fences SET f.writer = $writer"
+        graph.repeatable(lambda tx: tx.run(claim, fences=FENCES, writer=self._id).consume())
 
     def write(self, query: str, /, **parameters: Any) -> None:
         self.transact([(query, parameters)])
@@ -62,8 +59,7 @@ class Writer:
             for query, parameters in statements:
                 tx.run(query, parameters).consume()
 
-        with self.graph.session() as session:
-            session.execute_write(work)
+        self.graph.repeatable(work)
 
     def swap(self, statements: Sequence[Statement]) -> None:
         """A transaction that readers in `Graph.undisturbed` see whole or not at all."""
@@ -76,8 +72,7 @@ def ensure_schema(graph: Graph, definitions: dict[str, str]) -> None:
     present = {name for (name,) in graph.read("SHOW INDEXES YIELD name")}
     missing = [statement for name, statement in definitions.items() if name not in present]
     if missing:
-        with graph.session() as session:
-            session.execute_write(lambda tx: [tx.run(one).consume() for one in missing])
+        graph.repeatable(lambda tx: [tx.run(one).consume() for one in missing])
 
 
 def unique_ids(*labels: str) -> dict[str, str]:
@@ -108,8 +103,7 @@ def _create_controls(graph: Graph) -> None:
         ensure_schema(graph, unique_ids("_Control"))
     ensure_schema(graph, unique_ids("_Control"))
     values: dict[str, Any] = {"ids": ["lock", "swaps", *FENCES], "version": FORMAT_VERSION}
-    with graph.session() as session:
-        session.execute_write(lambda tx: tx.run(_CREATE_CONTROLS, values).consume())
+    graph.repeatable(lambda tx: tx.run(_CREATE_CONTROLS, values).consume())
 
 
 def _acquire(session: neo4j.Session) -> neo4j.Transaction:

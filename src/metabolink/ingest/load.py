@@ -41,7 +41,7 @@ def write(writer: Writer, contents: dict[Load, Tables], replace: bool) -> None:
         if not replace:
             _refuse_large_removal(store, load, content)
         tables = {(load.slot, name): rows for name, rows in content.tables.items()}
-        store.replace(_given_by(store, load.slot), tables, None)
+        store.stage(_given_by(store, load.slot), tables, None)
         sources[load.slot] = _describe(load, content)
     _commit(writer, store, sources)
 
@@ -53,7 +53,7 @@ def forget(graph: Graph, slot: str) -> None:
             raise InputError(
                 f"No source is called '{slot}'. Loaded: {', '.join(sources) or 'none'}."
             )
-        store.replace(_given_by(store, slot), {}, None)
+        store.stage(_given_by(store, slot), {}, None)
         sources[slot]["state"] = "forgetting"
         _commit(writer, store, sources)
 
@@ -67,7 +67,7 @@ def correct(graph: Graph, disease_id: str, term_id: str | None) -> None:
         rows = table(
             "correction_rows", {"disease_id": list(terms), "term_id": list(terms.values())}
         )
-        store.replace([], {(USER, "correction_rows"): rows}, None)
+        store.stage([], {(USER, "correction_rows"): rows}, None)
         _commit(writer, store, stored_sources(graph))
 
 

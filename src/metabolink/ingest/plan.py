@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from metabolink.errors import InputError
-from metabolink.ingest.readers import ReadOptions, recognise
+from metabolink.ingest.readers import ReadOptions, UnknownFileError, recognise
 from metabolink.ingest.schema import SLOTS
 from metabolink.progress import note
 
@@ -44,14 +44,18 @@ def plan(
     if source is not None and source not in (*SLOTS, "links"):
         raise InputError(f"'{source}' is no source. Choose from: {', '.join(SLOTS)}, links.")
     files = list({file.resolve(): file for path in paths for file in _files(path)}.values())
-    if not files:
-        raise InputError(f"No data files in {', '.join(map(str, paths)) or 'an empty list'}.")
     if len(files) > 1 and (name is not None or source):
         raise InputError("--name and --as take one file at a time.")
     loads: dict[str, Load] = {}
     for file in files:
         named_columns = len(files) == 1 and (options.metabolite_column or options.target_column)
-        kind = source or ("links" if named_columns else recognise(file))
+        try:
+            kind = source or ("links" if named_columns else recognise(file))
+        except UnknownFileError:
+            if file in paths or file.suffix.lower() != ".txt":
+                raise
+            note(f"Passing over {file}: not a data file.")
+            continue
         load = _load(file, kind, name, options)
         if load.slot in loads:
             raise InputError(
@@ -59,6 +63,8 @@ def plan(
                 "Give only one of them, or load links under another --name."
             )
         loads[load.slot] = load
+    if not loads:
+        raise InputError(f"No data files in {', '.join(map(str, paths)) or 'an empty list'}.")
     return list(loads.values())
 
 

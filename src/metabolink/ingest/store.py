@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -51,6 +51,8 @@ class Store:
                 self._current[part.owner, part.name] = part
             else:
                 self._earlier.setdefault((part.owner, part.name), []).append(part)
+        for key, parts in self._earlier.items():  # the graph may hold some of the current one too
+            parts.append(replace(self._current[key], current=False))
 
     def parts(self) -> list[Part]:
         return [part for part in self._current.values() if part.rows]
@@ -89,15 +91,15 @@ class Store:
         nodes = pa.table(merged | {"sources": sources})
         return nodes.filter(nodes["id"].is_valid()) if nodes["id"].null_count else nodes
 
-    def replace(self, old: Iterable[Part], new: dict[Key, pa.Table], step: str | None) -> None:
-        """Stage `new` in place of `old`. Nothing is written until `save`."""
+    def stage(self, old: Iterable[Part], new: dict[Key, pa.Table], step: str | None) -> None:
+        """Put `new` in place of `old`. Nothing is written until `save`."""
         emptied = {(part.owner, part.name): SCHEMAS[part.name].empty_table() for part in old}
         for key, content in (emptied | new).items():
             if not content.equals(self.table(*key)):
-                if key not in self._staged:
-                    earlier = self._current.get(key, Part(*key))
-                    earlier.current = False
-                    self._earlier.setdefault(key, []).append(earlier)
+                if key not in self._earlier:
+                    self._earlier[key] = [
+                        replace(self._current.get(key, Part(*key)), current=False)
+                    ]
                 self._staged[key] = content
                 self._current[key] = Part(*key, rows=len(content), step=step)
 

@@ -24,4 +24,4 @@ def link(store: Store) -> None:
     changed = store.staged_names()
     for name, (step, reads) in STEPS.items():
         if reads & changed:
-            store.replace([part for part in store.parts() if part.step == name], step(store), name)
+            store.stage([part for part in store.parts() if part.step == name], step(store), name)

@@ -1,0 +1,75 @@
+import json
+import zipfile
+
+import pytest
+from support import cli, finish, snapshot, spawn, wipe
+
+from metabolink.errors import MetabolinkError
+
+SERVER = "metabolink.graph.server:LocalServer"
+
+
+@pytest.fixture(scope="module")
+def backup(scratch_server, demo_files, tmp_path_factory):
+    """The file, the graph in it, an answer that needs its model, and what backup said."""
+    kg, path = scratch_server, tmp_path_factory.mktemp("backups") / "caf\u00e9 1.metabolink"
+    wipe(kg)
+    kg.ingest([demo_files / "demo_hmdb.xml", demo_files / "demo_go.obo"])
+    kg.train(model="lmflnc")
+    kg.query("CREATE (:Note {text: 'mine'})", write=True)
+    answer = kg.predict(metabolite="tryptophan")
+    result = cli(kg, "db", "backup", path)
+    assert result.exit_code == 0, result.stderr
+    return path, snapshot(kg, without=()), answer, result.stderr
+
+
+@pytest.fixture
+def occupied(backup, local_kg):
+    local_kg.query("CREATE (:Note {text: 'newer work'})", write=True)
+    return local_kg
+
+
+def altered(backup, folder, name, content):
+    with zipfile.ZipFile(backup[0]) as whole, zipfile.ZipFile(folder / "altered", "w") as copy:
+        for entry in whole.namelist():
+            copy.writestr(entry, content(whole.read(entry)) if entry == name else whole.read(entry))
+    return folder / "altered"
+
+
+def test_backup_names_what_may_not_be_shared_and_overwrites_nothing(backup, scratch_server):
+    assert "limit sharing this file: hmdb." in backup[3]
+    assert "--replace" in cli(scratch_server, "db", "backup", backup[0]).stderr
+
+
+def test_a_refused_or_failed_restore_changes_nothing(backup, occupied, tmp_path):
+    before = snapshot(occupied)
+    with pytest.raises(MetabolinkError, match="holds data"):
+        occupied.restore(backup[0])
+    (tmp_path / "cut").write_bytes(backup[0].read_bytes()[:-100])
+    with pytest.raises(MetabolinkError, match="damaged"):
+        occupied.restore(tmp_path / "cut", replace=True)
+    newer = altered(backup, tmp_path, "manifest.json", lambda _: json.dumps({"format": 99}))
+    with pytest.raises(MetabolinkError, match="format 99"):
+        occupied.restore(newer, replace=True)
+    with pytest.raises(MetabolinkError, match="load failed"):
+        occupied.restore(altered(backup, tmp_path, "neo4j.dump", lambda b: b[:2000]), replace=True)
+    assert snapshot(occupied) == before
+
+
+def test_a_killed_restore_leaves_the_old_graph_or_the_whole_new_one(backup, occupied):
+    before, restore = snapshot(occupied), ("db", "restore", backup[0], "--replace")
+    finish(spawn("scratch", *restore, sabotage=(f"{SERVER}._wait", 1, "kill")))
+    assert snapshot(occupied) == before
+    # The third call comes just after the rename that decides it.
+    assert (
+        finish(spawn("scratch", *restore, sabotage=(f"{SERVER}._settle_incoming", 3, "kill")))[0]
+        < 0
+    )
+    assert snapshot(occupied, without=()) == backup[1]
+    assert occupied.location.trial().running() is None
+
+
+def test_restore_brings_the_graph_and_its_models(backup, local_kg):
+    assert local_kg.restore(backup[0])["source"].tolist() == ["go", "hmdb"]
+    assert snapshot(local_kg, without=()) == backup[1]
+    assert local_kg.predict(metabolite="tryptophan").equals(backup[2])
