@@ -63,7 +63,7 @@ def test_every_kind_of_reason_is_a_path_in_the_graph(demo_kg, task):
     inquiry = reasons.inquire(model, *np.nonzero(model.scores() > 0.01))
     if task == "disease":  # the demo has no pathway that is named after a disease
         names = inquiry.scene.rows.pathway_names
-        names[names.index("Steroid hormone synthesis")] = "21-Hydroxylase Deficiency (CYP21)"
+        names[names.index("Steroid hormone synthesis")] = CAH
     for kind in set(inquiry.weights) - {"background"}:
         finder = (reasons.FINDERS[task] | reasons.OF_EVIDENCE_ALONE)[kind]
         found = [reason for _, reason in finder(inquiry.scene, inquiry.rows, inquiry.columns)]

@@ -125,6 +125,20 @@ def test_an_unknown_id_falls_back_on_the_name(demo_kg, tmp_path):
     assert "No metabolite matches 'nothing'" in rows[2]["problem"]
 
 
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("compound id,name\n17650,valine\n", ["valine"]),
+        ("n,what\n17650,valine\n", ["valine"]),
+        ("ChEBI,name\n17650,cortisol\n", ["CHEBI:17650", "cortisol"]),
+        ("CAS,FDR\n50-23-7,0.1\n", ["50-23-7"]),
+    ],
+)
+def test_a_bare_number_is_an_id_only_under_its_heading(tmp_path, content, texts):
+    (tmp_path / "table.csv").write_text(content + content.split("\n")[1])
+    assert read_entries(tmp_path / "table.csv", None, None)[0].texts == texts
+
+
 def test_a_file_of_strangers_is_an_error(demo_kg, table):
     result = cli(demo_kg, "panel", table, "--column", "group")
     assert result.exit_code == 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from metabolink.graph.connection import Graph
 from metabolink.ingest.finder import Finder
 from metabolink.ingest.names import Entity, Match
 from metabolink.ingest.readers.headings import MEASURES, METABOLITE_IDS, METABOLITE_NAMES
+from metabolink.ingest.readers.links import _id_prefix, _with_prefix
 from metabolink.ingest.readers.sheet import Sheet, read_sheet
 from metabolink.progress import note
 
@@ -50,15 +52,15 @@ def read_entries(source: Source, column: str | None, where: str | None) -> list[
         return [Entry(n, [text.strip()], True) for n, text in enumerate(source, 1) if text.strip()]
     conditions = [] if where is None else panel_where.columns_named(where)
     sheet = read_sheet(source, (*_IDS, *_NAMES, *conditions, column or ""))
-    positions = _naming_columns(sheet, column)
+    prefixes = {n: _id_prefix(sheet, n) for n in _naming_columns(sheet, column)}
     chosen = sheet.rows if where is None else panel_where.selected(sheet, where)
-    if where is not None and not chosen:
+    if sheet.rows and not chosen:
         raise InputError(f"No row of {source} meets {where!r}. Loosen the condition.")
     lines = {row.line for row in chosen}
     entries = [
         Entry(row.line, texts, row.line in lines)
         for row in sheet.rows
-        if (texts := [row.cells[position] for position in positions if row.cells[position]])
+        if (texts := [_with_prefix(row.cells[n], p) for n, p in prefixes.items() if row.cells[n]])
     ]
     if not entries:
         raise InputError(f"{source} names no metabolite. {sheet.describe_columns()}")
@@ -67,11 +69,7 @@ def read_entries(source: Source, column: str | None, where: str | None) -> list[
 
 def read_background(source: Source, column: str | None) -> list[Entry]:
     """`column` applies if the file has it: a background is often a bare list."""
-    if not (
-        isinstance(source, Path)
-        and column
-        and read_sheet(source, [column]).find(column) is not None
-    ):
+    if column and (isinstance(source, list) or read_sheet(source, [column]).find(column) is None):
         column = None
     return [Entry(entry.line, entry.texts, False) for entry in read_entries(source, column, None)]
 
@@ -120,8 +118,21 @@ def match_rows(finder: Finder, entries: Iterable[Entry], suggest: int | None = N
 def _naming_columns(sheet: Sheet, column: str | None) -> list[int]:
     if column is not None:
         return [sheet.column(column)]
-    found = [sheet.find(*headings) for headings in (_IDS, _NAMES)]
+    # A platform's own numbers for its features would be taken for ChEBI or PubChem ids.
+    usable = [
+        position
+        for position in range(len(sheet.header))
+        if _id_prefix(sheet, position) or any(_has_letters(r.cells[position]) for r in sheet.rows)
+    ]
+    found = (
+        next((position for one in headings if (position := sheet.find(one)) in usable), None)
+        for headings in (_IDS, _NAMES)
+    )
     positions = [position for position in found if position is not None]
-    if not positions and len(sheet.header) > 1:
-        note(f"Reading names from the first column of {sheet.path}. To choose another: --column")
-    return positions or [0]
+    if not positions and len(sheet.header) > 1 and usable:
+        note(f"Reading names from column {usable[0] + 1} of {sheet.path}. For another: --column")
+    return positions or usable[:1] or [0]
+
+
+def _has_letters(cell: str) -> bool:
+    return bool(re.search(r"[^\W\d]|\d-\d\d-\d", cell))  # or is a CAS number

@@ -187,7 +187,14 @@ def crowd_reason(model: Model, row: int) -> Reason | None:
 
 def _weighed(model: Evidence, clues: Clues, scene: Scene, rows: Array, columns: Array) -> Inquiry:
     scene = replace(scene, near_rows=clues.near_rows, near_columns=clues.near_columns)
-    return Inquiry(scene, rows, columns, model.contributions(clues, rows, columns), False)
+    weights = model.contributions(clues, rows, columns)
+    if "gene" in weights:
+        # A shared gene is also the closest relative and the best functional match.
+        shared = clues.direct["gene/any"][rows, columns] > 0
+        for kind in ("family gene", "function"):
+            weights["gene"] += weights[kind] * shared
+            weights[kind] *= ~shared
+    return Inquiry(scene, rows, columns, weights, False)
 
 
 def _as_context(scene: Scene, rows: Array, columns: Array) -> Inquiry:
