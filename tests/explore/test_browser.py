@@ -40,7 +40,7 @@ def test_browser_draws_the_disease_in_our_style_and_loads_nothing_from_outside(d
         page.wait_for_timeout(2000)  # for the layout to settle
         captions = predicted.locator("text").all_text_contents()
         expect(page.get_by_text("ERROR", exact=True)).to_have_count(0)
-        predicted.locator("path.overlay").first.dispatch_event("click")
+        predicted.filter(has_text=max(captions)).dispatch_event("mousedown")
         expect(page.get_by_test_id("vizInspector")).to_contain_text("reason")
         if folder := os.environ.get("METABOLINK_SCREENSHOTS"):
             page.screenshot(path=f"{folder}/page.png")
