@@ -23,9 +23,9 @@ from metabolink.graphml.similarity.smoothing import borrow
 from metabolink.graphml.solver import sigmoid
 
 CASES: tuple[Case, ...] = ("warm", "new row", "new column")
-# A slope and a shift of the warm log-odds, against overconfidence, chosen on seeds 100 and 101.
+# A slope and a shift of the warm log-odds, fitted to cross-validation on seeds 100 to 102.
 # The drug task's folds hide whole cells, links or not, which makes its odds five times as high.
-_CALIBRATION = {"disease": (0.98, -0.12), "drug": (0.87, 1.2)}
+_CALIBRATION = {"disease": (1.02, -0.03), "drug": (0.87, 1.2)}
 _COMPARED = 200  # entities on which the scale of those without links is set
 
 

@@ -12,7 +12,7 @@ from metabolink.graphml.solver import sigmoid
 
 _RATE, _MOMENTUM, _MEMORY = 0.004, 0.9, 0.99
 _BATCH = 512
-_FEWEST_STEPS = 300
+_FEWEST_STEPS = 60  # with more, a small set of links is learnt by heart
 _PAIRS_AT_ONCE = 4096
 
 
