@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from metabolink.errors import NotReadyError
 from metabolink.graphml.data import Array, Axis, Dataset, Resembling, Side
 from metabolink.graphml.models.base import Model, setting
 from metabolink.graphml.models.evidence.atlas import atlas_clues, drug_features
@@ -143,6 +144,11 @@ class Evidence(Model):
             if len(own_rows) and len(own_columns):
                 for places, part in clues.take(own_rows, own_columns).parts():
                     features = self._describe(part, links, case)
+                    if list(features) != self.networks_[case].names:
+                        raise NotReadyError(
+                            "The stored model has other features than this version of evidence. "
+                            "Run `metabolink train` again."
+                        )
                     yield self.networks_[case], features, own_rows, own_columns[places]
 
     def _score(self, clues: Clues) -> Array:
