@@ -1,5 +1,7 @@
 """Errors whose message is meant for the user: what went wrong, where, and what to do."""
 
+LOAD_FIRST = "Load data with `metabolink build` or `ingest`. The demo is in --db demo."
+
 
 class MetabolinkError(Exception):
     """Base of every error that the command line prints without a traceback."""

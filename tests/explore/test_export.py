@@ -55,11 +55,13 @@ def test_matrices_are_labelled(demo_kg, tmp_path):
     assert 0 < lin.at["alkaptonuria", "homocystinuria"] < 1
     with pytest.raises(InputError, match="--of metabolites: gene-go"):
         demo_kg.export("similarity")
+    with pytest.raises(InputError, match="--exclude does not apply"):
+        demo_kg.export("links", exclude="PKU")
 
 
 def test_graphml_is_the_networkx_graph(demo_kg, tmp_path):
     for around in (None, "metformin"):
-        demo_kg.export("graph", tmp_path / "graph.graphml", around=around)
+        demo_kg.export("graph", tmp_path / "graph.graphml", around=around, model="Evidence")
         read, made = networkx.read_graphml(tmp_path / "graph.graphml"), demo_kg.networkx(around)
         assert sorted(read.edges()) == sorted(made.edges())
         assert read.nodes["Drug:A_Metformin"]["name"] == "Metformin"

@@ -25,6 +25,13 @@ def test_stored_links_and_the_stored_model_give_one_answer(demo_kg, question, de
     )
 
 
+def test_the_table_for_people_keeps_the_answer(demo_kg):
+    table = cli(demo_kg, "predict", "--metabolite", "cortisol", "--top", 1, "--model", "Evidence")
+    assert demo_kg.predict(metabolite="cortisol").at[0, "target"] in table.stdout
+    known = cli(demo_kg, "predict", "--disease", "PKU", "--metabolite", "phenylalanine")
+    assert "Add --known" in known.stderr
+
+
 def test_known_links_have_no_rank(demo_kg):
     rows = cli_rows(demo_kg, "predict", "--disease", CAH, "--known", "--top", 3)
     assert [row["rank"] for row in rows if not row["known"]] == [1, 2, 3]

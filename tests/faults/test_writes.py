@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 
 import pytest
 from support import cli, db_of, edited, finish, snapshot, spawn, wipe
@@ -89,6 +90,16 @@ def test_the_server_is_killed(clean, local_kg, sources, stage, count):
     assert (code, "run the same command again" in errors) == (1, True)
     assert cli(local_kg, *command).exit_code == 0
     assert snapshot(local_kg) == clean[stage]
+
+
+def test_ctrl_c_stops_a_long_query(local_kg):
+    query = "UNWIND range(1, 99999) AS a UNWIND range(1, 99999) AS b RETURN sum(a % b) AS endless"
+    running = "SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery ENDS WITH 'AS endless'"
+    client = spawn("scratch", "query", query)
+    while client.poll() is None and not local_kg.graph.read(running):
+        time.sleep(0.1)
+    client.send_signal(signal.SIGINT)
+    assert finish(client)[0] == 130
 
 
 def test_two_writers_at_once(clean, kg, sources):

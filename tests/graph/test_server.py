@@ -3,6 +3,7 @@ import socket
 import stat
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -22,6 +23,12 @@ def test_the_life_of_a_local_server(tmp_path):
             kg.location.prepare()
             (home / "server.pid").write_text(f"{bystander.pid} {port} {port}")
             assert not kg.stop()
+            first = spawn(home, "status")
+            while first.poll() is None and not (home / "data/databases/system/neostore").exists():
+                time.sleep(0.005)
+            kg.location.running().process.kill()  # with its store half made
+            assert "did not start" in finish(first)[1]
+            (home / "server.pid").write_text(f"{bystander.pid} {port} {port}")
             together = [finish(one) for one in [spawn(home, "status"), spawn(home, "status")]]
         assert [code for code, _ in together] == [0, 0]
         assert sum("metabolink db stop" in errors for _, errors in together) == 1

@@ -45,7 +45,31 @@ def test_a_stale_run_stays_readable_but_gives_no_fresh_scores(kg, demo_files, tm
     kg.forget("lab")
     assert set(kg.status("runs")["state"]) == {"current"}
     kg.map("phenylketonuria", None)
-    assert "corrections changed" in kg.status("runs").set_index("task").at["disease", "detail"]
+    assert (
+        "corrections, mappings changed"
+        in kg.status("runs").set_index("task").at["disease", "detail"]
+    )
+
+
+def test_a_table_that_remaps_a_disease_makes_runs_stale(local_kg, demo_files, tmp_path):
+    local_kg.ingest([demo_files / "demo_hmdb.xml", demo_files / "demo_medic.tsv"])
+    local_kg.train(model="degree", links="hmdb")
+    apart = written(tmp_path, "apart.csv", "metabolite,disease", "tyrosine,PKU")
+    assert "PKU (on the same term as " in cli(local_kg, "ingest", apart).stderr
+    assert "On the same term" in cli(local_kg, "predict", "--disease", "PKU").stderr
+    assert local_kg.status("runs").at[0, "state"] == "current"
+    rows = ("metabolite,disease,mesh_id", "tyrosine,alkaptonuria,D020176")
+    local_kg.ingest(written(tmp_path, "remap.csv", *rows))
+    assert local_kg.status("runs").at[0, "state"] == "stale"
+
+
+def test_a_run_that_lost_its_links_is_stale(local_kg, demo_files):
+    local_kg.ingest([demo_files / "demo_hmdb.xml", demo_files / "demo_atlas.mat"])
+    local_kg.train(model="degree")
+    local_kg.forget("hmdb")
+    local_kg.ingest(demo_files / "demo_hmdb.xml")
+    states = dict(local_kg.status("runs")[["task", "state"]].to_numpy())
+    assert states == {"disease": "stale", "drug": "current"}
 
 
 def test_a_link_known_under_a_twin_is_not_new(local_kg, demo_files, tmp_path):

@@ -57,6 +57,7 @@ def test_names_as_people_write_them(text, name):
         ("D-glutamate", "No metabolite"),
         ("PC", "NMR measure"),
         ("palmitc acid", "Did you mean: Palmitic acid"),
+        ("lactat", "Did you mean: L-Lactic acid"),
         ("", "No metabolite"),
     ],
 )

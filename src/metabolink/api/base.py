@@ -69,6 +69,10 @@ def listed(given: Item | Iterable[Item] | None) -> list[Item]:
     return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
+def model_name(given: str | None) -> str | None:
+    return given.strip().lower() if given else None
+
+
 def at_least_one(option: str, value: int) -> int:
     if value < 1:
         raise InputError(f"{option} must be at least 1, not {value}.")

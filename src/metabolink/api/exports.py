@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
-from metabolink.api.base import Connected, PathLike, at_least_one, frame, listed
+from metabolink.api.base import Connected, PathLike, at_least_one, frame, listed, model_name
 from metabolink.errors import InputError
 from metabolink.graphml.runs import find_run, stored_runs
 from metabolink.graphml.tasks import task_named, tasks_with_links
@@ -19,6 +19,13 @@ from metabolink.progress import note, progress
 if TYPE_CHECKING:
     from metabolink.explore.export_graph import Network
     from metabolink.graphml.data import Dataset
+
+EXPORT_OPTIONS = {
+    "scores": ("task", "model", "top", "matrix", "identifiers"),
+    "links": ("task", "links", "matrix", "identifiers"),
+    "similarity": ("task", "kind", "of", "links", "exclude", "matrix", "identifiers"),
+    "graph": ("model", "around"),
+}
 
 Names = str | Iterable[str] | None
 
@@ -46,7 +53,24 @@ class ExportMethods(Connected):
         """
         from metabolink.explore import export_files, export_graph, export_tables
 
-        path = None if to is None else Path(to).expanduser()
+        path, model = None if to is None else Path(to).expanduser(), model_name(model)
+        given: dict[str, object] = {
+            "task": task,
+            "model": model,
+            "kind": kind,
+            "of": of,
+            "links": links,
+            "top": top,
+        }
+        given |= {
+            "exclude": exclude,
+            "matrix": matrix,
+            "identifiers": identifiers,
+            "around": around,
+        }
+        for option, value in given.items():
+            if value and option not in EXPORT_OPTIONS.get(what, given):
+                raise InputError(f"--{option} does not apply to an export of {what}.")
         if what == "graph" and path:
             export_files.check_format(path, (".graphml",))
             network = self._network(around, model)
@@ -58,12 +82,8 @@ class ExportMethods(Connected):
         if path:
             export_files.check_format(path, export_files.TABLE_FORMATS)
         as_arrays = path is not None and path.suffix.lower() == ".npz"
-        if (
-            top is not None
-            and at_least_one("--top", top)
-            and (what != "scores" or matrix or as_arrays)
-        ):
-            raise InputError("--top is for a table of scores.")
+        if top is not None and at_least_one("--top", top) and (matrix or as_arrays):
+            raise InputError("--top is for a table of scores, not a matrix.")
         graph, names = self.graph, listed(links)
 
         def read() -> tuple[Any, export_tables.About]:
@@ -107,7 +127,7 @@ class ExportMethods(Connected):
         """The graph, or one entity's neighbourhood, as a `networkx.MultiDiGraph`."""
         from metabolink.explore.export_graph import as_networkx
 
-        return as_networkx(self._network(around, model))
+        return as_networkx(self._network(around, model_name(model)))
 
     def _network(self, around: str | None, model: str | None) -> Network:
         from metabolink.explore.export_graph import read_network

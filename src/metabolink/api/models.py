@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from metabolink.api.base import Connected, PathLike, at_least_one, frame, listed
+from metabolink.api.base import Connected, PathLike, at_least_one, frame, listed, model_name
 from metabolink.explore import asking, status
 from metabolink.graphml.tasks import tasks_with_links
 
@@ -69,7 +69,7 @@ class ModelMethods(Connected):
             similar_to=None if similar_to is None else Path(similar_to).expanduser(),
             top=None if top is None else at_least_one("--top", top),
             known=known,
-            model=model,
+            model=model_name(model),
             candidates=candidates,
             biospecimen=biospecimen,
             merge_isomers=merge_isomers,

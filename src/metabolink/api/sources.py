@@ -13,6 +13,7 @@ from metabolink.api.base import Connected, PathLike, frame, frame_of_lists, list
 from metabolink.errors import InputError, NameNotResolvedError
 from metabolink.explore import status
 from metabolink.ingest.finder import Finder
+from metabolink.ingest.schema import SLOTS
 from metabolink.progress import note
 
 
@@ -43,9 +44,19 @@ class SourceMethods(Connected):
                 why = [f"{n:,} {reason}" for (of, reason), n in reasons.most_common() if of == slot]
                 rows.append(
                     {"source": slot, "outcome": outcomes[slot]}
-                    | {c: row[c] for c in ("release", "records", "nodes", "relationships", "links")}
+                    | {
+                        c: row[c]
+                        for c in ("release", "records", "nodes", "relationships", "links", "task")
+                    }
                     | {"unplaced": row["unplaced"], "why_unplaced": "; ".join(why[:3]) or None}
                     | {"left_out": row["left_out"]}
+                )
+        for slot in sorted(outcomes.keys() - SLOTS):
+            if own := status.own_targets(self.graph, slot):
+                note(
+                    f"Only {slot} has these diseases or drugs: {'; '.join(own[:5])}"
+                    f"{f' and {len(own) - 5:,} more' if own[5:] else ''}. To add to a loaded one, "
+                    "use its name."
                 )
         if any(row["unplaced"] for row in rows):
             note("To list the rows that were not placed: metabolink status unplaced")

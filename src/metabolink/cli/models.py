@@ -70,16 +70,17 @@ def predict(**options: Any) -> None:
       metabolink predict --disease "21-hydroxylase deficiency"
       metabolink predict --drug metformin --format csv
     """
-    show_predictions(connected().predict(**options, merge_isomers=for_people()))
+    rows = connected().predict(**options, merge_isomers=for_people())
+    show_predictions(rows, {option for option, value in options.items() if value})
 
 
-def show_predictions(rows: pd.DataFrame) -> None:
-    """People are spared the columns that say the same on every row."""
+def show_predictions(rows: pd.DataFrame, asked: set[str]) -> None:
+    """People are spared the columns that only repeat what they asked."""
     columns = ["rank", "metabolite", "metabolite_id", "target", "score", "known", "basis"]
     columns += ["reason", "listed_under", "ctd_evidence", "pubmed_ids"]
-    if rows["target"].nunique() == 1:
+    if asked & {"disease", "drug"} and rows["target"].nunique() == 1:
         columns.remove("target")
-    elif rows["metabolite"].nunique() == 1:
+    elif asked & {"metabolite", "measure", "smiles"}:
         columns = [c for c in columns if c not in ("metabolite", "metabolite_id", "rank")]
     if not rows["known"].any():
         columns.remove("known")

@@ -35,7 +35,7 @@ def demo() -> None:
     Example:
       metabolink demo
     """
-    show_predictions(connected("demo").demo())
+    show_predictions(connected("demo").demo(), {"disease"})
     steps = [f"  metabolink {step} --db {shlex.quote(typed_db() or 'demo')}" for step in NEXT_STEPS]
     click.echo("\n".join(["\nTry next:", *steps, "For the real data: metabolink build"]), err=True)
 

@@ -41,7 +41,7 @@ class Request:
         compounds = self._given("metabolite", "measure", "smiles")
         table = self._given("similar_to")
         disease_only = self._given("disease", "smiles", "biospecimen")
-        drug_only = self._given("drug", "measure")
+        drug_only = self._given("drug", "measure", "similar_to")
         for clash in (
             targets,
             compounds,
@@ -97,7 +97,17 @@ def predict(graph: Graph, request: Request) -> list[Row]:
             asking = replace(question, target=target, metabolite=compound, top=depth)
             found = with_support(graph, run, answer(graph, run, asking))
             rows += _first(merge_isomers(found), top) if request.merge_isomers else found
+    if compound and not rows:
+        note(_why_none(request, compound, allowed))
+    if runs[0].excluded and any(row["basis"] == "new_target" for row in rows):
+        note(f"This run left out {'; '.join(runs[0].excluded)}, whose links count as new here.")
     return _told(rows, runs)
+
+
+def _why_none(request: Request, compound: Found, allowed: set[str] | None) -> str:
+    if allowed is not None and compound.id not in allowed:
+        return f"HMDB does not list {compound.name} for {request.biospecimen}."
+    return "That link is known already. Add --known to list it."
 
 
 def _compound(graph: Graph, finder: Finder, request: Request) -> Found | None:

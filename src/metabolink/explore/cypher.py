@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -43,6 +44,8 @@ def _run(graph: Graph, query: str, parameters: Mapping[str, Any], access: str) -
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, float) and not math.isfinite(value):  # JSON has no such numbers
+        return None if math.isnan(value) else str(value)
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, entities.Path):

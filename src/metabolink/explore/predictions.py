@@ -87,7 +87,7 @@ def found_in(graph: Graph, biospecimen: str) -> set[str]:
     listed = dict(map(tuple, graph.read(query, wanted=wanted)))
     if not listed:
         raise InputError(
-            "The loaded HMDB file lists no biospecimens, so --biospecimen cannot work."
+            "--biospecimen needs an HMDB file that lists biospecimens; none is loaded."
         )
     named = [name for name in listed if wanted in (name.lower(), *_short_forms(name.lower()))]
     if not named:

@@ -12,7 +12,16 @@ from metabolink.ingest.store import Store
 
 Row = dict[str, Any]
 
-_SOURCE_COLUMNS = ("release", "file", "checksum", "records", "nodes", "relationships", "links")
+_SOURCE_COLUMNS = (
+    "release",
+    "file",
+    "checksum",
+    "records",
+    "nodes",
+    "relationships",
+    "links",
+    "task",
+)
 _MAPPINGS = """
 MATCH (d:Disease) OPTIONAL MATCH (d)-[r:MAPS_TO]->(t)
 OPTIONAL MATCH (other:DiseaseTerm {id: r.omim_term_id})
@@ -26,6 +35,19 @@ def sources(graph: Graph) -> list[Row]:
         | {column: source.get(column) for column in _SOURCE_COLUMNS}
         | {"unplaced": source["unplaced"], "left_out": "; ".join(source["left_out"]) or None}
         for name, source in stored_sources(graph).items()
+    ]
+
+
+def own_targets(graph: Graph, source: str) -> list[str]:
+    """The diseases and drugs that only this source has, and whose term each one shares."""
+    query = """
+        MATCH (t:Disease|Drug) WHERE t.sources = [$source]
+        RETURN t.name, [(t)-[:MAPS_TO]->()<-[:MAPS_TO]-(other) | other.name] AS alike
+        ORDER BY size(alike) DESC, t.id
+    """
+    return [
+        f"{name} (on the same term as {min(alike)})" if alike else name
+        for name, alike in graph.read(query, source=source)
     ]
 
 

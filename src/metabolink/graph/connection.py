@@ -79,7 +79,11 @@ class Graph:
                 fetch_size=-1,
                 bookmark_manager=self._driver.execute_query_bookmark_manager,
             ) as session:
-                yield session
+                try:
+                    yield session
+                except KeyboardInterrupt:
+                    session.cancel()  # closing would wait for the running query
+                    raise
         except exceptions.GqlError as error:
             raise _in_plain_words(error, self.address) from error
 

@@ -64,6 +64,7 @@ class LocalServer:
         self.browser_archive = self.home / "web" / "neo4j-browser.zip"
         self._pid_file = self.home / "server.pid"
         self._log = self.home / "server.log"
+        self._unproven = self.home / "data" / "never-answered"
         self._incoming = self.home / "data.restored"
         option = "" if name == "default" else f" --db {shlex.quote(name)}"
         self._stop_hint = f"metabolink db stop{option}"
@@ -159,6 +160,8 @@ class LocalServer:
     def prepare(self) -> None:
         """Make the folder and its password, which only their owner can read."""
         marker = self.home / MARKER
+        if self.home.is_file():
+            raise DatabaseError(f"{self.home} is a file. For a backup: metabolink db restore FILE")
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not marker.exists():
             if any(self.home.iterdir()) and not marker.exists():
@@ -190,6 +193,11 @@ class LocalServer:
         self.browser_archive.parent.mkdir(exist_ok=True)
         settings.write_settings(self.home, self.settings(bolt, http))
         self._settle_incoming()
+        if self._unproven.exists():  # a first start was cut off, and left a half-made store
+            shutil.rmtree(self._unproven.parent)
+        if not self.has_data():
+            self._unproven.parent.mkdir(exist_ok=True)
+            self._unproven.touch()
         if not (self.home / "data" / "databases" / "system").exists():
             # The @file form keeps the password out of the process list.
             self.admin("dbms", "set-initial-password", f"@{self.password_file.name}")
@@ -224,6 +232,7 @@ class LocalServer:
         while running.alive():
             state = health(self.address(running))
             if state == "answers":
+                self._unproven.unlink(missing_ok=True)
                 return True
             if state == "failed":  # after a full disk, say: only a new start recovers
                 running.end()

@@ -18,6 +18,14 @@ if TYPE_CHECKING:
 
 METABOLITE_TOP = 5  # how many of each metabolite's best targets are stored
 
+# Neo4j keeps the total, so a run's own links are counted only when some are missing.
+_LINKS_INTACT = """
+CALL () { MATCH ()-[p:PREDICTED]->() RETURN count(p) AS total }
+CALL () { MATCH (r:Run) RETURN sum(r.predicted_links) AS expected }
+RETURN CASE WHEN total = expected THEN true
+    ELSE COUNT { ()-[:PREDICTED {run: $run}]->() } >= $stored END
+"""
+
 
 @dataclass(frozen=True)
 class Run:
@@ -62,7 +70,10 @@ class Run:
     def changed_sources(self, graph: Graph) -> list[str]:
         """What has changed since training. The run is stale if anything has."""
         now = input_stamps(graph, self.task, None if self.all_links else self.links)
-        return sorted({stamp.partition(": ")[0] for stamp in set(now) ^ set(self.checksums)})
+        changed = sorted({stamp.partition(": ")[0] for stamp in set(now) ^ set(self.checksums)})
+        # A source that was forgotten and loaded again took the links of its nodes with it.
+        [(intact,)] = graph.read(_LINKS_INTACT, run=self.id, stored=self.predicted_links)
+        return changed or ([] if intact else ["the stored links"])
 
     def staleness(self, graph: Graph) -> str | None:
         if changed := self.changed_sources(graph):

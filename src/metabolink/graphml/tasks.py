@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from metabolink.errors import InputError, NotReadyError
+from metabolink.errors import LOAD_FIRST, InputError, NotReadyError
 from metabolink.graph.connection import Graph
 from metabolink.ingest.sources import Source, stored_sources
 from metabolink.ingest.store import USER
@@ -36,6 +38,11 @@ TASKS = {
     "drug": Task("Measure", "Drug", {"correlations": ("atlas",)}),
 }
 
+_MAPPINGS = """
+MATCH (d:Disease) WHERE any(source IN d.sources WHERE source IN $sources) WITH d ORDER BY d.id
+RETURN collect([d.id, d.omim_id, [(d)-[:MAPS_TO]->(t) | t.id]])
+"""
+
 
 def task_named(name: str) -> Task:
     if name not in TASKS:
@@ -48,7 +55,7 @@ def link_sources(graph: Graph, task: str, chosen: Sequence[str] | None) -> list[
     task_named(task)
     available = _with_links(stored_sources(graph), task)
     if not available:
-        raise NotReadyError(f"There are no {task} links in this database. Run: metabolink ingest")
+        raise NotReadyError(f"There are no {task} links in this database.\n{LOAD_FIRST}")
     for name in chosen or ():
         if name not in available:
             raise InputError(
@@ -63,7 +70,11 @@ def tasks_with_links(graph: Graph, chosen: Sequence[str] | None = None) -> list[
     tasks = [t for t, names in available.items() if set(names) & set(chosen or names)]
     known = sorted(name for names in available.values() for name in names)
     if not known:
-        raise NotReadyError("There are no links in this database yet. Run: metabolink ingest PATH")
+        raise NotReadyError(
+            "None of this database's rows could be placed. See: metabolink status unplaced"
+            if any(source.get("task") for source in sources.values())
+            else f"There are no links in this database.\n{LOAD_FIRST}"
+        )
     if unknown := sorted(set(chosen or ()) - set(known)):
         raise InputError(f"No links are called '{unknown[0]}'. Loaded: {', '.join(known)}.")
     return tasks
@@ -78,13 +89,17 @@ def sources_read(graph: Graph, task: str, links: Sequence[str] | None) -> dict[s
 
 def input_stamps(graph: Graph, task: str, links: Sequence[str] | None) -> list[str]:
     """These change whenever a source or a correction that the task reads, or misses, does."""
+    read = sources_read(graph, task, links)
     stamps = [
         f"{name}: {source['checksum']} {source.get('read_with', '')}".strip()
-        for name, source in sources_read(graph, task, links).items()
+        for name, source in read.items()
     ]
     if task == "disease":
         query = "MATCH (p:_Part {owner: $owner, current: true}) RETURN p.blob"
         stamps += [f"corrections: {digest}" for (digest,) in graph.read(query, owner=USER)]
+        # Another table can give one of these diseases a MeSH or OMIM id.
+        [(mappings,)] = graph.read(_MAPPINGS, sources=list(links or _with_links(read, task)))
+        stamps.append(f"mappings: {hashlib.sha256(json.dumps(mappings).encode()).hexdigest()}")
     return stamps
 
 

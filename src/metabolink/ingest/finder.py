@@ -19,6 +19,9 @@ _MAPPED = """
 MATCH (d:Disease)-[r:MAPS_TO]->(t:DiseaseTerm) WHERE t.id IN $terms
 RETURN t.id, d.id, d.name, r.method ORDER BY d.id
 """
+_ON_THE_SAME_TERM = """
+MATCH (:Disease {id: $id})-[:MAPS_TO]->()<-[:MAPS_TO]-(other) RETURN other.name ORDER BY other.id
+"""
 
 
 @dataclass(frozen=True)
@@ -70,8 +73,13 @@ class Finder:
         """One Disease; or those most directly mapped to the term so named; or else that term."""
         match = self.diseases.match(text)
         if match.tier:
-            return [_told(text, self.diseases.one(text), "Disease")]
+            disease = _told(text, self.diseases.one(text), "Disease")
+            if alike := [name for (name,) in self._graph.read(_ON_THE_SAME_TERM, id=disease.id)]:
+                note(f"On the same term, with links of their own: {'; '.join(alike)}.")
+            return [disease]
         terms = self.terms.match(text).entities
+        if not terms and self.drugs.match(text).entities:
+            raise NameNotResolvedError(f"'{text}' is a drug, not a disease.")
         if not terms:
             near = self.terms.entities["name"].to_pylist()
             raise NameNotResolvedError(self.diseases.problem(match, near))

@@ -49,6 +49,7 @@ def write(writer: Writer, contents: dict[Load, Tables], replace: bool) -> None:
 def forget(graph: Graph, slot: str) -> None:
     with writing(graph) as writer:
         store, sources = Store(graph), stored_sources(graph)
+        slot = slot if slot in sources else {s.lower(): s for s in sources}.get(slot.lower(), slot)
         if slot not in sources:
             raise InputError(
                 f"No source is called '{slot}'. Loaded: {', '.join(sources) or 'none'}."

@@ -14,7 +14,7 @@ from functools import cache, partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metabolink.errors import NameNotResolvedError
+from metabolink.errors import LOAD_FIRST, NameNotResolvedError
 from metabolink.ingest import spelling
 from metabolink.ingest.spelling import folded, words
 
@@ -84,7 +84,7 @@ class Resolver:
         if match.tier:
             return f"'{match.text}' is an NMR measure, and no single compound in the graph."
         if not len(self.entities):
-            return f"No {self.kind} is loaded, so '{match.text}' is unknown. Run: metabolink ingest"
+            return f"No {self.kind} is loaded, so '{match.text}' is unknown.\n{LOAD_FIRST}"
         near = self.suggestions(match.text, also_near)
         hint = f"\nDid you mean: {'; '.join(near)}?" if near else ""
         return f"No {self.kind} matches '{match.text}'.{hint}"
@@ -93,8 +93,12 @@ class Resolver:
         from rapidfuzz import fuzz, process
 
         names = [*self.entities["name"].to_pylist(), *also_near]
-        near = process.extract(text, names, scorer=fuzz.ratio, processor=str.lower, limit=most)
-        close = [name for name, score, _ in near if score >= 70]
+        near = [
+            hit
+            for form in (str.lower, spelling.bare)
+            for hit in process.extract(text, names, scorer=fuzz.ratio, processor=form, limit=most)
+        ]
+        close = [name for name, score, _ in sorted(near, key=lambda hit: -hit[1]) if score >= 70]
         containing = sorted((name for name in names if folded(text) in name.lower()), key=len)
         return list({name.lower(): name for name in close + containing[:most]}.values())[:most]
 

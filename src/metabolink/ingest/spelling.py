@@ -23,6 +23,11 @@ def folded(text: str) -> str:
     return " ".join(text.split()).lower()
 
 
+def bare(text: str) -> str:
+    """A compound's name as it is usually said, to compare a misspelling with."""
+    return text.lower().removeprefix("l-").removeprefix("d-").replace("ic acid", "ate")
+
+
 def words(text: str) -> str:
     """The same for any order of the words, any punctuation, and Roman or Arabic numerals."""
     text = text.lower()
