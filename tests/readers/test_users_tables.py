@@ -181,3 +181,15 @@ def test_every_spelling_of_an_id_gives_the_stored_one(number, omim):
     spellings = [f"{omim}", f"{omim}.0", f"{omim:,}", f"OMIM:{omim}", f"#{omim}"]
     assert set(map(omim_id, spellings)) == {str(omim)}
     assert {hmdb_accession(f"HMDBP{number}"), omim_id(f"{omim}1"), mesh_id(str(omim))} == {None}
+
+
+@pytest.mark.parametrize(
+    ("text", "header"),
+    [
+        ('"logFC"\t"FDR"\n"leucine"\t1.5\t0.01\n"valine"\t0.2\t0.6\n', ["", "logFC", "FDR"]),
+        ('"name"\t"FDR"\n"7"\t"leucine"\t0.01\n"3"\t"valine"\t0.6\n', ["", "name", "FDR"]),
+    ],
+)
+def test_the_row_names_of_r(tmp_path, text, header):
+    (tmp_path / "results.txt").write_text(text)
+    assert read_sheet(tmp_path / "results.txt", ["name"]).header == header

@@ -27,7 +27,7 @@ from metabolink.cli.output import for_people, show
     multiple=True,
     metavar="KEY=VALUE",
     callback=key_values,
-    help="""The value of $KEY: JSON if it is valid JSON, else text. Digits as text: o='"261600"'.""",
+    help="""$KEY's value: JSON if it is valid JSON, else text. Digits as text: o='"261600"'.""",
 )
 @click.option("--write", is_flag=True, help="Allow the query to change the graph.")
 @result_options

@@ -22,7 +22,7 @@ MEASURES = ["measure id", *_headings("measure", "biomarker")]
 METABOLITE_NAMES = [*_headings("metabolite", "compound", "chemical"), *MEASURES[1:], "name"]
 DISEASES = _headings("disease", "disorder", "condition", "phenotype", "diagnosis")
 DISEASE_IDS = [*_headings("omim", "mim", "mesh", endings=_ID_ENDINGS), "disease id"]
-DRUGS = ["drug id", *_headings("drug", "drug class", "drug category", "medication")]
+DRUGS = ["drug id", *_headings("drug", "drug class", "drug category", "medication", "treatment")]
 TARGETS = ["target", "target id"]  # as `export` writes them
 LABELS = ["label", "known", "associated", "association", "interaction", "link"]
 ALL = [*METABOLITE_IDS, *METABOLITE_NAMES, *DISEASES, *DISEASE_IDS, *DRUGS, *TARGETS]

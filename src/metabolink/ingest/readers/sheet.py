@@ -81,8 +81,8 @@ def read_sheet(path: Path, headings: Collection[str] = ()) -> Sheet:
     if position is None:
         return Sheet(path, [""], None, [Row(line, [_entry(cells)]) for line, cells in rows])
     (header_line, header), body = rows[position], rows[position + 1 :]
-    if body and all(len(cells) == len(header) + 1 and cells[-1] for _, cells in body):
-        header = ["", *header] if body[0].cells[0] == "1" else header  # R's row names
+    if _has_row_names(header, body, keys):
+        header = ["", *header]
     width = len(header)
     for line, cells in body:
         if any(cells[width:]):
@@ -101,6 +101,14 @@ def read_sheet(path: Path, headings: Collection[str] = ()) -> Sheet:
 def is_table(text: str, headings: Collection[str]) -> bool:
     keys = {heading_key(heading) for heading in headings}
     return not text.startswith(("{", "[")) and _delimiter(text, keys) is not None
+
+
+def _has_row_names(header: list[str], body: list[Row], keys: set[str]) -> bool:
+    """R gives them no heading. They are row numbers, or the names that no heading announces."""
+    if not body or not all(len(cells) == len(header) + 1 and cells[-1] for _, cells in body):
+        return False
+    names = {cells[0] for _, cells in body}
+    return len(names) == len(body) and (all(map(str.isdecimal, names)) or not _known(header, keys))
 
 
 def _entry(cells: list[str]) -> str:
