@@ -56,6 +56,10 @@ def test_entities_without_a_link_are_answered_and_marked(demo_kg):
     assert both["rank"].tolist() == [1, 2, 3] * 2
 
 
+def test_a_term_broader_than_any_trained_disease_is_not_sure_of_everything(demo_kg):
+    assert demo_kg.predict(disease="Metabolism, Inborn Errors", top=200)["score"].median() < 0.05
+
+
 def test_a_steroids_structure_leads_to_steroid_diseases(demo_kg):
     rows = demo_kg.predict(smiles="CC(=O)C1(O)CCC2C3CCC4=CC(=O)C(O)CC4(C)C3CCC21C", top=3)
     assert rows["target"].str.contains("ydroxy(?:lase|steroid)|mineralocorticoid").all()
@@ -69,6 +73,12 @@ def test_a_new_drug_follows_the_one_it_resembles(demo_kg, tmp_path):
     assert (set(rows["target"]), set(rows["basis"])) == ({"newstatin"}, {"new_target"})
     bare = written(tmp_path, "bare.tsv", "statins\t0.9", "Metformin\t0.05")
     assert demo_kg.predict(similar_to=bare, top=3)["score"].equals(rows["score"])
+    untidy = written(tmp_path, "untidy.csv", "r,drug,", "-0.9,statins,", "0.05,Metformin,")
+    inverse = demo_kg.predict(similar_to=untidy, top=3)
+    assert inverse["score"].equals(rows["score"])
+    assert "inversely with Statins (-0.90)" in inverse.at[0, "reason"]
+    faint = written(tmp_path, "faint.csv", "drug,similarity", "statins,0.05")
+    assert demo_kg.predict(similar_to=faint)["score"].max() < rows["score"].min()
     measure = written(tmp_path, "new.csv", "measure,correlation", "LDL.C,0.9")
     assert set(demo_kg.predict(similar_to=measure)["basis"]) == {"new_metabolite"}
 

@@ -66,7 +66,7 @@ def by_similarity(
 ) -> tuple[Run, list[Row]]:
     """Known drugs or measures down the first column, and a column for each new one."""
     table = sheet.read_sheet(path, ("drug", "measure", "name", *VALUE_HEADINGS))
-    header, lines = _with_header(table)
+    header, lines = _names_first(table)
     if len(header) < 2:
         raise InputError(f"{path}: give known drugs or measures, and beside them the similarities.")
     finder, texts = Finder(graph), [line.cells[0] for line in lines]
@@ -95,12 +95,15 @@ def by_similarity(
     return run, rows
 
 
-def _with_header(table: sheet.Sheet) -> tuple[list[str], list[sheet.Row]]:
-    """A first row that holds numbers is data, and no header."""
-    if table.header[1:] and all(_number(cell) is not None for cell in table.header[1:]):
-        first = sheet.Row(table.header_line or 1, table.header)
-        return [""] * len(table.header), [first, *table.rows]
-    return table.header, table.rows
+def _names_first(table: sheet.Sheet) -> tuple[list[str], list[sheet.Row]]:
+    """The header and rows, without empty columns. A first row with numbers is no header."""
+    header, rows = table.header, table.rows
+    if any(_number(cell) is not None for cell in header):
+        header, rows = [""] * len(header), [sheet.Row(table.header_line or 1, header), *rows]
+    filled = [n for n in range(len(header)) if any(row.cells[n] for row in rows)]
+    filled.sort(key=lambda n: any(_number(row.cells[n]) is not None for row in rows))
+    kept = [sheet.Row(line, [cells[n] for n in filled]) for line, cells in rows]
+    return [header[n] for n in filled], kept
 
 
 def _column(where: str, resolver: Resolver, match: Match, position: dict[str, int]) -> int:

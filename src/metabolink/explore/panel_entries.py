@@ -14,7 +14,7 @@ from metabolink.graph.connection import Graph
 from metabolink.ingest.finder import Finder
 from metabolink.ingest.names import Entity, Match
 from metabolink.ingest.readers.headings import MEASURES, METABOLITE_IDS, METABOLITE_NAMES
-from metabolink.ingest.readers.links import _id_prefix, _with_prefix
+from metabolink.ingest.readers.links import id_prefix, with_prefix
 from metabolink.ingest.readers.sheet import Sheet, read_sheet
 from metabolink.progress import note
 
@@ -52,7 +52,7 @@ def read_entries(source: Source, column: str | None, where: str | None) -> list[
         return [Entry(n, [text.strip()], True) for n, text in enumerate(source, 1) if text.strip()]
     conditions = [] if where is None else panel_where.columns_named(where)
     sheet = read_sheet(source, (*_IDS, *_NAMES, *conditions, column or ""))
-    prefixes = {n: _id_prefix(sheet, n) for n in _naming_columns(sheet, column)}
+    prefixes = {n: id_prefix(sheet, n) for n in _naming_columns(sheet, column)}
     chosen = sheet.rows if where is None else panel_where.selected(sheet, where)
     if sheet.rows and not chosen:
         raise InputError(f"No row of {source} meets {where!r}. Loosen the condition.")
@@ -60,7 +60,7 @@ def read_entries(source: Source, column: str | None, where: str | None) -> list[
     entries = [
         Entry(row.line, texts, row.line in lines)
         for row in sheet.rows
-        if (texts := [_with_prefix(row.cells[n], p) for n, p in prefixes.items() if row.cells[n]])
+        if (texts := [with_prefix(row.cells[n], p) for n, p in prefixes.items() if row.cells[n]])
     ]
     if not entries:
         raise InputError(f"{source} names no metabolite. {sheet.describe_columns()}")
@@ -122,7 +122,7 @@ def _naming_columns(sheet: Sheet, column: str | None) -> list[int]:
     usable = [
         position
         for position in range(len(sheet.header))
-        if _id_prefix(sheet, position) or any(_has_letters(r.cells[position]) for r in sheet.rows)
+        if id_prefix(sheet, position) or any(_has_letters(r.cells[position]) for r in sheet.rows)
     ]
     found = (
         next((position for one in headings if (position := sheet.find(one)) in usable), None)

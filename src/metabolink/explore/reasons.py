@@ -215,7 +215,7 @@ def _resemblance(model: Model, new: Resembling, axis: Axis, own: int, fitted: in
     best = linked.argmax() if linked.any() else similarity.argmax()
     status = "is linked to" if linked.any() else "has a score, but no known link, with"
     subject = "it" if axis == "rows" else f"this {model.data_.task}"
-    sentence = (
-        f"{subject} resembles {side.names[best]} ({similarity[best]:.2f}), which {status} {other}"
-    )
+    given = new.similarity[own, best]
+    verb = "resembles" if given > 0 else "varies inversely with"
+    sentence = f"{subject} {verb} {side.names[best]} ({given:.2f}), which {status} {other}"
     return sentence if isinstance(model, Evidence) else CONTEXT + sentence

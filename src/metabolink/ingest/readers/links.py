@@ -134,11 +134,11 @@ def _disease_links(
 ) -> dict[str, Any]:
     id_columns = sorted({c for heading in DISEASE_IDS if (c := sheet.find(heading)) is not None})
     name_column = None if target in id_columns else target
-    prefixes = {column: _id_prefix(sheet, column) for column in metabolites}
+    prefixes = {column: id_prefix(sheet, column) for column in metabolites}
     diseases: dict[str, dict[str, str | None]] = {}
     links: dict[tuple[str, str], dict[str, Any]] = {}
     for line, cells in rows:
-        given = [_with_prefix(cells[c], prefixes[c]) for c in metabolites if cells[c]]
+        given = [with_prefix(cells[c], prefixes[c]) for c in metabolites if cells[c]]
         name = "" if name_column is None else cells[name_column]
         disease = _disease(name, [cells[column] for column in id_columns], left_out)
         key = disease["id"]
@@ -163,12 +163,12 @@ def _disease_links(
     }
 
 
-def _id_prefix(sheet: Sheet, column: int) -> str:
+def id_prefix(sheet: Sheet, column: int) -> str:
     prefixes = {"HMDB": HMDB_IDS, "CHEBI:": CHEBI_IDS, "CID:": PUBCHEM_IDS}
     return next((p for p, headings in prefixes.items() if _is_under(sheet, column, headings)), "")
 
 
-def _with_prefix(cell: str, prefix: str) -> str:
+def with_prefix(cell: str, prefix: str) -> str:
     """Only its column says whose id a bare number is."""
     if prefix and (number := re.fullmatch(r"([0-9]+)(?:[.,]0+)?", cell)):
         cell = prefix + number[1]

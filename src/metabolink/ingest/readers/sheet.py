@@ -19,6 +19,7 @@ from metabolink.ingest.readers import stream, workbook
 _SAMPLE_ROWS = 50  # searched for the delimiter and the header
 _DELIMITERS = "\t;,|"
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-"})
+_NUMBER = re.compile(r"-?[\d.,]+(e-?\d+)?", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 # The comma of 2,3-butanediol, N,N-dimethylglycine or 18:2(9Z,12Z); the semicolon of 18:1;O2.
 _INSIDE_A_NAME = re.compile(r"\b(\d+[A-Za-z]*|[NOS])'*,(\d+[A-Za-z]*|[NOS])'*[-,)]|:\d+;\d?O")
@@ -108,7 +109,12 @@ def _has_row_names(header: list[str], body: list[Row], keys: set[str]) -> bool:
     if not body or not all(len(cells) == len(header) + 1 and cells[-1] for _, cells in body):
         return False
     names = {cells[0] for _, cells in body}
-    return len(names) == len(body) and (all(map(str.isdecimal, names)) or not _known(header, keys))
+    if len(names) < len(body):
+        return False
+    has_numbers = any(
+        map(_NUMBER.fullmatch, body[0].cells[1:])
+    )  # or else a title is above a header
+    return all(map(str.isdecimal, names)) or (has_numbers and not _known(header, keys))
 
 
 def _entry(cells: list[str]) -> str:
@@ -134,6 +140,8 @@ def _header_position(sample: list[Row], keys: set[str]) -> int | None:
     best = max(wide, key=known.__getitem__)
     if known[best]:
         return best
+    if _has_row_names(sample[wide[0]].cells, sample[wide[0] + 1 :], keys):
+        return wide[0]
     return next((p for p in wide if widths[p] >= usual or not sample[p].cells[0]), wide[0])
 
 

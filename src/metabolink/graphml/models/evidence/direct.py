@@ -29,7 +29,10 @@ def direct_features(
     rows: Metabolites, columns: Diseases, fitted: tuple[Metabolites, Diseases], text: bool
 ) -> Features:
     """How rare a gene, pathway or word is, is always judged among the fitted entities."""
-    features = _by_genes(rows, columns, fitted[0]) | _descriptions(rows, columns)
+    # The network knows nothing of a disease that is broader than all it was fitted on.
+    seen = _descriptions(*fitted)
+    described = {k: np.minimum(v, seen[k].max()) for k, v in _descriptions(rows, columns).items()}
+    features = _by_genes(rows, columns, fitted[0]) | described
     if text:
         features |= _by_name(rows, columns, *fitted) | _by_pathways(rows, columns, *fitted)
     return {name: values.astype(np.float32) for name, values in features.items()}

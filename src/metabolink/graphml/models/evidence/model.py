@@ -164,7 +164,10 @@ class Evidence(Model):
         return scores
 
     def _borrow(self, new: Side, axis: Axis) -> Array:
-        """What is known or expected of the nearest fitted entities, averaged."""
+        """The scores of the nearest fitted entities; the fainter the likeness, the more of all."""
         linked = self.core_.degrees(axis) > 0
         near = similarity_of_new(new, self.core_.side(axis)).nearest(10)
-        return borrow(near, 0.9, self.scores_ if axis == "rows" else self.scores_.T, linked)
+        scores = self.scores_ if axis == "rows" else self.scores_.T
+        trust = near.scores.max(axis=1, keepdims=True)
+        mixed: Array = trust * borrow(near, 0.9, scores, linked)
+        return mixed + (1 - trust) * scores[linked].mean(axis=0)
