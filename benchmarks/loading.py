@@ -4,6 +4,7 @@ python benchmarks/loading.py FOLDER [usual] [biocypher] [update]
 """
 
 import contextlib
+import logging
 import subprocess
 import sys
 import tempfile
@@ -132,12 +133,13 @@ def _biocypher_files(contents, out):
     settings = {
         # No ontology: the default one would be fetched from the web.
         "biocypher": {"head_ontology": None, "log_to_disk": False, "debug": False},
-        "neo4j": {"file_format": "csv", "csv_array_delimiter": "|"},
+        "neo4j": {"file_format": "csv", "csv_array_delimiter": "|", "csv_column_delimiter": "\t"},
     }
     (out / "schema.yaml").write_text(yaml.safe_dump(schema))
     (out / "biocypher_config.yaml").write_text(yaml.safe_dump(settings))
     from biocypher import BioCypher
 
+    logging.disable(logging.WARNING)
     builder = BioCypher(schema_config_path="schema.yaml", output_directory=str(out / "files"))
     builder.write_nodes(
         (f"{name}:{row.pop('id')}", name, row)
@@ -166,7 +168,13 @@ def _offline_import(server, files):
         groups.append(f"--{kind}={header},{str(header).replace('-header.csv', '-part.*')}")
     # Not through `server.admin`, whose Java is set up for short jobs.
     command = java_command(jar_folder(server.pins), ADMIN_CLASS, "database", "import", "full")
-    options = ["neo4j", "--array-delimiter=|", "--overwrite-destination", *groups]
+    options = [
+        "neo4j",
+        "--array-delimiter=|",
+        "--delimiter=TAB",
+        "--overwrite-destination",
+        *groups,
+    ]
     subprocess.run(
         [*command, *options],
         env=java_environment(server.home),

@@ -169,5 +169,5 @@ class Evidence(Model):
         near = similarity_of_new(new, self.core_.side(axis)).nearest(10)
         scores = self.scores_ if axis == "rows" else self.scores_.T
         trust = near.scores.max(axis=1, keepdims=True)
-        mixed: Array = trust * borrow(near, 0.9, scores, linked)
-        return mixed + (1 - trust) * scores[linked].mean(axis=0)
+        everyone: Array = scores[linked].mean(axis=0)
+        return np.asarray(trust * borrow(near, 0.9, scores, linked) + (1 - trust) * everyone)
