@@ -1,6 +1,7 @@
 """Helpers that several test files share."""
 
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -74,16 +75,23 @@ def edited(original, folder, old, new):
     return written(folder, original.name, text.replace(old, new).rstrip("\n"))
 
 
-def spawn(db, *words, sabotage=None, **options):
+def _heed_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job's children would ignore it
+
+
+def spawn(db, *words, sabotage=None):
     """Start a command as a process of its own; see saboteur.py for `sabotage`."""
     start = [ROOT / "tests" / "saboteur.py", *sabotage] if sabotage else ["-m", "metabolink"]
     command = [sys.executable, *map(str, [*start, "--db", db, *words])]
-    return subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True, **options)
+    return subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True, preexec_fn=_heed_ctrl_c)
 
 
 def finish(process):
     """The exit code and stderr."""
-    _, errors = process.communicate(timeout=240)
+    try:
+        _, errors = process.communicate(timeout=120)
+    finally:
+        process.kill()
     assert "Traceback" not in errors
-    assert "Unexpected" not in errors
+    assert "Unexpected" not in errors, errors
     return process.returncode, errors

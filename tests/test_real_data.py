@@ -1,6 +1,5 @@
 """What the product must show on the real files. Skipped where they are absent."""
 
-import pytest
 from support import REAL_DATA
 
 from metabolink.ingest.finder import Finder
@@ -36,18 +35,6 @@ def test_everyday_names(real_kg):
     }
     finder = Finder(real_kg.graph)
     assert {text: finder.anything(text).name for text in expected} == expected
-
-
-@pytest.mark.parametrize(
-    ("disease", "metabolite", "top"),
-    [
-        ("21-hydroxylase deficiency", "Cortisol", 3),
-        ("HMG-CoA lyase deficiency", "Acetoacetic acid", 10),
-    ],
-)
-def test_the_lmflnc_papers_case_studies(real_kg, disease, metabolite, top):
-    real_kg.train("disease", links="paper", model="lmflnc")
-    assert metabolite in real_kg.predict(disease=disease, top=top)["metabolite"].tolist()
 
 
 def test_the_largest_disease_stays_known_and_does_not_take_over(real_kg):

@@ -100,6 +100,7 @@ def test_ctrl_c_stops_a_long_query(local_kg):
         time.sleep(0.1)
     client.send_signal(signal.SIGINT)
     assert finish(client)[0] == 130
+    assert local_kg.graph.read(running) == []
 
 
 def test_two_writers_at_once(clean, kg, sources):

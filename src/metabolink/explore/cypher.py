@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import uuid
 from collections.abc import Mapping
 from typing import Any
 
@@ -27,11 +28,15 @@ def run_query(graph: Graph, query: str, parameters: Mapping[str, Any], write: bo
 
 def _run(graph: Graph, query: str, parameters: Mapping[str, Any], access: str) -> Answer:
     # One attempt: nobody knows whether the user's statement may be repeated.
+    tag = uuid.uuid4().hex
     with graph.session(access) as session:
         try:
-            result = session.run(query, dict(parameters))
+            result = session.run(neo4j.Query(query, metadata={"tag": tag}), dict(parameters))
             columns, records = list(result.keys()), list(result)
             changes = result.consume().counters
+        except KeyboardInterrupt:
+            _terminate(graph, tag)  # or else closing the session would wait for the answer
+            raise
         except exceptions.ClientError as error:
             if access == neo4j.READ_ACCESS and any(
                 word in str(error.code) for word in ("AccessMode", "Forbidden")
@@ -41,6 +46,13 @@ def _run(graph: Graph, query: str, parameters: Mapping[str, Any], access: str) -
     if counts := {k: v for k, v in vars(changes).items() if v and not k.startswith("_")}:
         note(", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in counts.items()))
     return columns, [[_plain(value) for value in record] for record in records]
+
+
+def _terminate(graph: Graph, tag: str) -> None:
+    find = "SHOW TRANSACTIONS YIELD transactionId, metaData WHERE metaData.tag = $tag"
+    with graph.session() as session:
+        if running := session.run(find, tag=tag).value():
+            session.run("TERMINATE TRANSACTIONS $running", running=running).consume()
 
 
 def _plain(value: Any) -> Any:

@@ -79,11 +79,7 @@ class Graph:
                 fetch_size=-1,
                 bookmark_manager=self._driver.execute_query_bookmark_manager,
             ) as session:
-                try:
-                    yield session
-                except KeyboardInterrupt:
-                    session.cancel()  # closing would wait for the running query
-                    raise
+                yield session
         except exceptions.GqlError as error:
             raise _in_plain_words(error, self.address) from error
 
