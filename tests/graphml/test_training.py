@@ -63,6 +63,17 @@ def test_a_table_that_remaps_a_disease_makes_runs_stale(local_kg, demo_files, tm
     assert local_kg.status("runs").at[0, "state"] == "stale"
 
 
+def test_large_matrices_store_fewer_links_or_are_refused(local_kg, demo_files, monkeypatch):
+    local_kg.ingest(demo_files / "demo_hmdb.xml")
+    local_kg.train(model="wknn", top=1)
+    expected = local_kg.predict(metabolite="lactate")
+    monkeypatch.setattr("metabolink.graphml.training.MOST_LINKS", 400)
+    assert local_kg.train(model="wknn", top=1).at[0, "predicted"] < 150
+    assert local_kg.predict(metabolite="lactate").equals(expected)
+    monkeypatch.setattr("metabolink.graphml.extract.MOST_PAIRS", 1000)
+    assert "a model can score 1,000" in cli(local_kg, "train").stderr
+
+
 def test_a_run_that_lost_its_links_is_stale(local_kg, demo_files):
     local_kg.ingest([demo_files / "demo_hmdb.xml", demo_files / "demo_atlas.mat"])
     local_kg.train(model="degree")

@@ -7,7 +7,7 @@ from typing import Any
 
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
-from metabolink.graphml.runs import METABOLITE_TOP, Run
+from metabolink.graphml.runs import Run
 from metabolink.graphml.tasks import TASKS
 from metabolink.ingest.finder import Found
 from metabolink.progress import note
@@ -66,7 +66,7 @@ def _stored(graph: Graph, run: Run, question: Question) -> list[Row] | None:
     )
     rows = [r.data() for r in records if question.allowed is None or r[0] in question.allowed]
     if metabolite:
-        enough = bool(rows) and (target is not None or question.top <= METABOLITE_TOP)
+        enough = bool(rows) and (target is not None or question.top <= run.metabolite_top)
     elif filtered:
         enough = len(rows) >= question.top
     else:

@@ -17,6 +17,8 @@ from metabolink.ingest.finder import Finder
 from metabolink.ingest.sources import release_of, require_finished
 from metabolink.progress import note, progress
 
+MOST_PAIRS = 250_000_000  # every pair gets a score, which takes about 20 bytes while training
+
 
 def extract(
     graph: Graph, task: str, links: Sequence[str] | None = None, exclude: Sequence[str] = ()
@@ -58,6 +60,11 @@ def _extract(
         if "atlas" in sources:  # a measure that no drug affects was tested all the same
             row_ids.update(
                 m for (m,) in graph.read("MATCH (m:Measure {screened: true}) RETURN m.id")
+            )
+        if len(row_ids) * len(column_ids) > MOST_PAIRS:
+            raise InputError(
+                f"These links span {len(row_ids):,} by {len(column_ids):,} pairs, and a model can "
+                f"score {MOST_PAIRS:,}.\nChoose fewer with --links or --exclude."
             )
         rows, columns = _sides(graph, task, sorted(row_ids), column_ids)
     train, held_out = (

@@ -16,7 +16,7 @@ from metabolink.graphml.tasks import input_stamps
 if TYPE_CHECKING:
     from metabolink.graphml.models.base import Model
 
-METABOLITE_TOP = 5  # how many of each metabolite's best targets are stored
+METABOLITE_TOP = 5  # how many of each metabolite's best targets are stored, at most
 
 # Neo4j keeps the total, so a run's own links are counted only when some are missing.
 _LINKS_INTACT = """
@@ -36,6 +36,7 @@ class Run:
     overrides: list[str]  # those that the user chose, as KEY=VALUE
     seed: int
     top: int
+    metabolite_top: int
     links: list[str]  # the sources of the links that it was trained on
     all_links: bool  # whether those were all there were, and not a choice
     excluded: list[str]

@@ -77,9 +77,10 @@ def train(
             f"--top {top} would store over {MOST_LINKS:,} links. Store fewer: predict --top and "
             "export scores reach the rest."
         )
+    metabolite_top = _as_many_as_fit(METABOLITE_TOP, len(data.rows))
     with progress(f"Fitting {model.name} on {data.links.nnz:,} {task} links"):
         model.fit(data)
-        predicted = _predictions(model, top, reasons)
+        predicted = _predictions(model, top, metabolite_top, reasons)
         neighbours = {axis: _neighbours(data, axis) for axis in _AXES}
         stored = dump_model(model)
     with writing(graph) as writer, progress(f"Writing {len(predicted):,} predicted links"):
@@ -94,6 +95,7 @@ def train(
             overrides=[f"{key}={value}" for key, value in overrides.items()],
             seed=model.seed,
             top=top,
+            metabolite_top=metabolite_top,
             links=link_sources(graph, task, links),
             all_links=not links,
             excluded=list(exclude),
@@ -110,13 +112,18 @@ def train(
     return run
 
 
-def _predictions(model: Model, top: int, reasons: Reasons) -> pa.Table:
+def _as_many_as_fit(wanted: int, entities: int) -> int:
+    """Fewer links for each entity where there are very many, as one transaction holds them all."""
+    return max(1, min(wanted, MOST_LINKS // 4 // entities))
+
+
+def _predictions(model: Model, top: int, metabolite_top: int, reasons: Reasons) -> pa.Table:
     data, scores = model.data_, model.scores()
     if not np.isfinite(scores).all():
         raise InputError(f"{model.name} diverged with these settings. Nothing was changed.")
     known = known_pairs(data)
     rank = ranks(scores, known)
-    chosen = ((rank > 0) & (rank <= top)) | best_in_rows(scores, known, METABOLITE_TOP)
+    chosen = ((rank > 0) & (rank <= top)) | best_in_rows(scores, known, metabolite_top)
     rows, columns = np.nonzero(chosen)
     return pa.table(
         {
@@ -130,7 +137,8 @@ def _predictions(model: Model, top: int, reasons: Reasons) -> pa.Table:
 
 
 def _neighbours(data: Dataset, axis: Axis) -> tuple[str, pa.Table]:
-    kind, indices, scores = nearest_neighbours(data, axis, NEIGHBOURS)
+    count = _as_many_as_fit(NEIGHBOURS, len(data.side(axis)))
+    kind, indices, scores = nearest_neighbours(data, axis, count)
     own, place = np.nonzero(scores > 0)
     ids = pa.array(data.side(axis).ids)
     ends = {"start": ids.take(own), "end": ids.take(indices[own, place])}
