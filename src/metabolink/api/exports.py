@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from metabolink.api.base import Connected, PathLike, at_least_one, frame, listed, model_name
 from metabolink.errors import InputError
-from metabolink.graphml.runs import find_run, stored_runs
+from metabolink.graphml.runs import find_run, trained_tasks
 from metabolink.graphml.tasks import task_named, tasks_with_links
 from metabolink.ingest.finder import Finder
 from metabolink.progress import note, progress
@@ -54,15 +54,13 @@ class ExportMethods(Connected):
         from metabolink.explore import export_files, export_graph, export_tables
 
         path, model = None if to is None else Path(to).expanduser(), model_name(model)
-        given: dict[str, object] = {
+        given = {
             "task": task,
             "model": model,
             "kind": kind,
             "of": of,
             "links": links,
             "top": top,
-        }
-        given |= {
             "exclude": exclude,
             "matrix": matrix,
             "identifiers": identifiers,
@@ -133,7 +131,7 @@ class ExportMethods(Connected):
         from metabolink.explore.export_graph import read_network
 
         graph = self.graph
-        if model and not any(run.model == model for run in stored_runs(graph)):
+        if model and not trained_tasks(graph, model):
             find_run(graph, "disease", model)  # raises, with the command that trains it
         centre = None if around is None else Finder(graph).anything(around)
         with progress("Reading the graph"):
@@ -143,5 +141,4 @@ class ExportMethods(Connected):
         """The disease task, unless only the drug task has what is asked for."""
         if what != "scores":
             return tasks_with_links(self.graph, links)[0]
-        trained = {run.task for run in stored_runs(self.graph) if model in (None, run.model)}
-        return "drug" if trained == {"drug"} else "disease"
+        return "drug" if trained_tasks(self.graph, model) == {"drug"} else "disease"

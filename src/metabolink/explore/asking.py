@@ -9,7 +9,7 @@ from metabolink.errors import InputError
 from metabolink.explore.predictions import Question, Row, answer, found_in
 from metabolink.explore.support import merge_isomers, with_support
 from metabolink.graph.connection import Graph
-from metabolink.graphml.runs import METABOLITE_TOP, Run, find_run, stored_runs
+from metabolink.graphml.runs import METABOLITE_TOP, Run, find_run, trained_tasks
 from metabolink.graphml.tasks import TASKS
 from metabolink.ingest.finder import Finder, Found
 from metabolink.progress import note
@@ -116,7 +116,7 @@ def _compound(graph: Graph, finder: Finder, request: Request) -> Found | None:
         return finder.measure(request.measure)
     if request.metabolite is None:
         return None
-    trained = {run.task for run in stored_runs(graph) if request.model in (None, run.model)}
+    trained = trained_tasks(graph, request.model)
     if request.drug is not None or (trained == {"drug"} and request.disease is None):
         return finder.measure(request.metabolite)
     is_compound = (
@@ -131,7 +131,7 @@ def _runs(graph: Graph, request: Request, about: Found | None) -> list[Run]:
     if about:
         tasks = ["drug" if about.label in ("Drug", "Measure") else "disease"]
     else:
-        trained = {run.task for run in stored_runs(graph) if request.model in (None, run.model)}
+        trained = trained_tasks(graph, request.model)
         tasks = [task for task in TASKS if task in trained and not request.biospecimen]
     return [find_run(graph, task, request.model) for task in tasks or ["disease"]]
 

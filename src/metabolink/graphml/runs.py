@@ -105,6 +105,11 @@ def stored_runs(graph: Graph) -> list[Run]:
     return [Run(**{f.name: stored[f.name] for f in fields(Run)}) for (stored,) in records]
 
 
+def trained_tasks(graph: Graph, model: str | None) -> set[str]:
+    """The tasks that have a run of this model, or by default of any."""
+    return {run.task for run in stored_runs(graph) if model in (None, run.model)}
+
+
 def find_run(graph: Graph, task: str, model: str | None = None) -> Run:
     """That model's run, or by default the task's latest."""
     from metabolink.graphml.models import MODEL_NAMES, model_class
