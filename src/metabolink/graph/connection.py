@@ -15,6 +15,7 @@ from metabolink.errors import DatabaseError, MetabolinkError
 
 FORMAT_VERSION = 1
 RETRY_SECONDS = 5
+UNANSWERED_COMMITS = 10  # of one transaction, before giving up
 
 Result = TypeVar("Result")
 
@@ -96,7 +97,8 @@ class Graph:
         """One transaction, for work that does no harm if it runs twice."""
         with self.session(access) as session:
             execute = session.execute_read if access == neo4j.READ_ACCESS else session.execute_write
-            for _ in range(2):  # the driver retries everything but a commit that got no answer
+            # The driver retries everything but a commit that got no answer.
+            for _ in range(UNANSWERED_COMMITS - 1):
                 with suppress(exceptions.IncompleteCommit):
                     return execute(work)
             return execute(work)
