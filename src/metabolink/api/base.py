@@ -11,7 +11,8 @@ import pandas as pd
 from metabolink.errors import InputError
 from metabolink.graph.connection import Address, Graph
 from metabolink.graph.location import locate
-from metabolink.graph.server import Running
+from metabolink.graph.processes import Running
+from metabolink.graph.server import LocalServer
 
 PathLike = str | os.PathLike[str]
 Item = TypeVar("Item", bound=PathLike)
@@ -46,6 +47,13 @@ class Connected:
                 self._running = self.location.start()
                 self._graph = Graph(self.location.address(self._running))
         return self._graph
+
+    def _new_server(self) -> LocalServer | None:
+        """The local server, if its database has yet to be made."""
+        if isinstance(self.location, LocalServer) and self.location.is_new():
+            self.location.prepare()  # an unfit folder is refused before any long work
+            return self.location
+        return None
 
 
 def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] | None = None) -> pd.DataFrame:

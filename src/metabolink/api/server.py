@@ -83,9 +83,10 @@ class ServerMethods(Connected):
         else:
             if not browser.is_installed(self.location):
                 browser.fetch()
-                with writing(self.graph):
+                with writing(self.graph):  # a write under way may finish first
+                    pass
+                with self.location.stopped():  # Neo4j looks for Browser only as it starts
                     browser.install(self.location)
-                self.stop()  # Neo4j looks for Browser only as it starts
             row = browser.for_local_server(self.location, query)
             if open_browser:
                 webbrowser.open(row["url"])

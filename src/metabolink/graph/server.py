@@ -3,69 +3,41 @@
 from __future__ import annotations
 
 import re
-import secrets
 import shlex
-import shutil
-import socket
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
-from filelock import FileLock
 
 from metabolink.errors import DatabaseError
-from metabolink.files import replacing
+from metabolink.graph import processes
 from metabolink.graph import server_settings as settings
 from metabolink.graph.connection import Address, health
+from metabolink.graph.database_folder import MARKER, DatabaseFolder
 from metabolink.graph.jars import SERVER_PINS, jar_folder
+from metabolink.graph.java import java_command, java_environment
+from metabolink.graph.processes import Running, free_ports
 from metabolink.graph.server_settings import HOST
 from metabolink.progress import note, progress
 
 START_SECONDS = 300
-STOP_SECONDS = 30
 PORTS_FLAG = "-Dmetabolink.ports="
-MARKER = "metabolink.lock"
 
 
-@dataclass(frozen=True)
-class Running:
-    process: psutil.Process
-    bolt: int
-    http: int
-
-    def alive(self) -> bool:
-        with suppress(psutil.NoSuchProcess):
-            return self.process.is_running() and self.process.status() != psutil.STATUS_ZOMBIE
-        return False
-
-    def end(self) -> None:
-        deadline = time.monotonic() + STOP_SECONDS
-        with suppress(psutil.NoSuchProcess):
-            self.process.terminate()
-            while self.alive():
-                if time.monotonic() > deadline:
-                    self.process.kill()
-                time.sleep(0.05)
-
-
-class LocalServer:
+class LocalServer(DatabaseFolder):
     pins = SERVER_PINS
     main_class = settings.MAIN_CLASS
 
     def __init__(self, home: Path, name: str) -> None:
-        self.home = home.expanduser().resolve()
+        super().__init__(home)
         self.name = name  # as the user gives it to --db
-        self.password_file = self.home / "password"
-        self.browser_archive = self.home / "web" / "neo4j-browser.zip"
         self._pid_file = self.home / "server.pid"
         self._log = self.home / "server.log"
-        self._unproven = self.home / "data" / "never-answered"
-        self._incoming = self.home / "data.restored"
+        self._admin_mark = f"-Dmetabolink.admin={self.home}"
         option = "" if name == "default" else f" --db {shlex.quote(name)}"
         self._stop_hint = f"metabolink db stop{option}"
 
@@ -73,23 +45,28 @@ class LocalServer:
         """The server of this folder, once it answers. It is started if need be."""
         self.prepare()
         with self._exclusive():
-            # Further tries cover a server that had failed or was stopping, and a port just taken.
-            for _ in range(3):
-                if running := self.running():
-                    if self._wait(running):
-                        return running
-                    continue
-                jar_folder(self.pins)
-                with progress("Starting Neo4j"):
-                    running = self._launch()
-                    started = self._wait(running)
-                if started:
-                    if announce:
-                        note(f"Neo4j stays up for your next command. To stop it: {self._stop_hint}")
-                    return running
-                if "already in use" not in self._log.read_text(errors="replace"):
-                    break
-        raise self._failure("Neo4j did not start")
+            if not self.is_new():
+                return self._start(announce)
+            with self._all_or_nothing():
+                return self._start(announce)
+
+    def create(self, fill: Callable[[], None], finish: Callable[[Address], None]) -> bool:
+        """Make a new database: `fill` its files, start it, and `finish` it while others wait.
+
+        Returns False, and does nothing, if the database exists.
+        """
+        self.prepare()
+        with self._exclusive():
+            if not self.is_new():
+                return False
+            with self._all_or_nothing():
+                self._prepare_admin()
+                with ThreadPoolExecutor(1) as beside:
+                    password = beside.submit(self._set_password)
+                    fill()
+                password.result()
+                finish(self.address(self._start(announce=True)))
+        return True
 
     def stop(self) -> bool:
         """Whether there was a server to stop."""
@@ -103,51 +80,39 @@ class LocalServer:
     def stopped(self) -> Iterator[bool]:
         """Stop the server, and keep other commands from starting it meanwhile."""
         with self._exclusive():
-            running = self.running()
-            if running:
-                running.end()
-            yield running is not None
+            yield self._end_processes()
 
     def trial(self) -> LocalServer:
         """A server inside this one's folder, where a backup is tried before it is taken on."""
         return type(self)(self.home / "trial", self.name)
 
-    def has_data(self) -> bool:
-        return (self.home / "data" / "databases").exists() or self._incoming.exists()
-
     def take_on_trial(self) -> None:
         """While stopped: make the trial's data this server's. The one rename decides it."""
         self._settle_incoming()
-        (self.trial().home / "data").rename(self._incoming)
+        self.trial().data.rename(self._incoming)
         self._settle_incoming()
 
     def admin(self, *arguments: str) -> None:
         """Run neo4j-admin. The server has to be stopped."""
-        if not (self.home / "conf").exists():
-            settings.write_settings(self.home, self.settings(*free_ports([])))
-        options = ("-XX:TieredStopAtLevel=1", settings.ADMIN_CLASS)
-        with self._log.open("wb") as log:
+        command, log_file = self._prepare_admin(), self.home / f"admin-{arguments[0]}.log"
+        with log_file.open("wb") as log:
             result = subprocess.run(
-                settings.java_command(jar_folder(self.pins), *options, *arguments),
+                [*command, *arguments],
                 cwd=self.home,
-                env=settings.java_environment(self.home),
+                env=java_environment(self.home),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
             )
         if result.returncode:
-            raise self._failure(f"neo4j-admin {' '.join(arguments[:2])} failed")
+            raise _failure(f"neo4j-admin {' '.join(arguments[:2])} failed", log_file)
 
     def running(self) -> Running | None:
-        """Find the server by its command line: a recorded pid may since have been reused."""
         signature = {self.main_class, f"--home-dir={self.home}"}
-        for pid in chain(self._recorded()[:1], psutil.pids()):
-            with suppress(psutil.Error):
-                process = psutil.Process(pid)
-                words = process.cmdline()
-                if signature <= set(words) and process.username() == psutil.Process().username():
-                    ports = next(word for word in words if word.startswith(PORTS_FLAG))
-                    return Running(process, *map(int, ports.removeprefix(PORTS_FLAG).split(",")))
+        if process := processes.find(signature, self._recorded()[:1]):
+            with suppress(psutil.Error, StopIteration):  # it has just ended
+                ports = next(word for word in process.cmdline() if word.startswith(PORTS_FLAG))
+                return Running(process, *map(int, ports.removeprefix(PORTS_FLAG).split(",")))
         return None
 
     def address(self, running: Running) -> Address:
@@ -155,32 +120,51 @@ class LocalServer:
         return Address(f"bolt://{HOST}:{running.bolt}", "neo4j", password, "neo4j")
 
     def settings(self, bolt: int, http: int) -> dict[str, str]:
-        return settings.neo4j_settings(bolt, http)
+        return settings.neo4j_settings(bolt, http, self.browser_archive.exists())
 
-    def prepare(self) -> None:
-        """Make the folder and its password, which only their owner can read."""
-        marker = self.home / MARKER
-        if self.home.is_file():
-            raise DatabaseError(f"{self.home} is a file. For a backup: metabolink db restore FILE")
-        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not marker.exists():
-            if any(self.home.iterdir()) and not marker.exists():
-                raise DatabaseError(
-                    f"{self.home} holds other files. Give --db an empty or a new folder."
-                )
-            self.home.chmod(0o700)
-            marker.touch()
-        with self._exclusive():
-            if self.password_file.exists():
-                return
-            if self.has_data():
-                raise DatabaseError(f"{self.password_file} is missing. Put it back from a copy.")
-            with replacing(self.password_file) as draft:
-                draft.touch(mode=0o600)
-                draft.write_text(secrets.token_hex(16))
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """For a new database. What a kill leaves of it is dropped by the next command."""
+        self.data.mkdir(exist_ok=True)
+        self._unfinished.touch()
+        self._drop_unfinished()
+        try:
+            yield
+        except BaseException:
+            self._drop_unfinished()
+            raise
+        self._unfinished.unlink()
 
-    def _exclusive(self) -> AbstractContextManager[object]:
-        return FileLock(self.home / "start.lock")
+    def _drop_unfinished(self) -> None:
+        self._end_processes()
+        self._empty_unfinished()
+
+    def _end_processes(self) -> bool:
+        """End the server, and any neo4j-admin of a killed command. Was there a server?"""
+        while admin := processes.find({settings.ADMIN_CLASS, self._admin_mark}, []):
+            processes.end(admin, patience=0)
+        if running := self.running():
+            processes.end(running.process)
+        return running is not None
+
+    def _start(self, announce: bool) -> Running:
+        # Further tries cover a server that had failed or was stopping, and a port just taken.
+        for _ in range(3):
+            if running := self.running():
+                if self._wait(running):
+                    return running
+                continue
+            jar_folder(self.pins)
+            with progress("Starting Neo4j"):
+                running = self._launch()
+                started = self._wait(running)
+            if started:
+                if announce:
+                    note(f"Neo4j stays up for your next command. To stop it: {self._stop_hint}")
+                return running
+            if "already in use" not in self._log.read_text(errors="replace"):
+                break
+        raise _failure("Neo4j did not start", self._log)
 
     def _recorded(self) -> list[int]:
         """The last start's pid and ports, as far as they can be read."""
@@ -189,19 +173,13 @@ class LocalServer:
         return []
 
     def _launch(self) -> Running:
+        self._end_processes()
         bolt, http = free_ports(self._recorded()[1:3])
         self.browser_archive.parent.mkdir(exist_ok=True)
         settings.write_settings(self.home, self.settings(bolt, http))
         self._settle_incoming()
-        if self._unproven.exists():  # a first start was cut off, and left a half-made store
-            shutil.rmtree(self._unproven.parent)
-        if not self.has_data():
-            self._unproven.parent.mkdir(exist_ok=True)
-            self._unproven.touch()
-        if not (self.home / "data" / "databases" / "system").exists():
-            # The @file form keeps the password out of the process list.
-            self.admin("dbms", "set-initial-password", f"@{self.password_file.name}")
-        command = settings.java_command(
+        self._set_password()
+        command = java_command(
             jar_folder(self.pins),
             f"{PORTS_FLAG}{bolt},{http}",
             self.main_class,
@@ -213,7 +191,7 @@ class LocalServer:
             process = psutil.Popen(
                 command,
                 cwd=self.home,
-                env=settings.java_environment(self.home),
+                env=java_environment(self.home),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -222,38 +200,32 @@ class LocalServer:
         self._pid_file.write_text(f"{process.pid} {bolt} {http}\n")
         return Running(process, bolt, http)
 
-    def _settle_incoming(self) -> None:
-        if self._incoming.exists():
-            shutil.rmtree(self.home / "data", ignore_errors=True)
-            self._incoming.rename(self.home / "data")
+    def _prepare_admin(self) -> list[str]:
+        """Put in place what neo4j-admin needs, and return its command."""
+        if not (self.home / "conf").exists():
+            settings.write_settings(self.home, self.settings(*free_ports([])))
+        return java_command(jar_folder(self.pins), self._admin_mark, settings.ADMIN_CLASS)
+
+    def _set_password(self) -> None:
+        if not any((self.data / name).exists() for name in ("databases/system", "dbms/auth.ini")):
+            # The @file form keeps the password out of the process list.
+            self.admin("dbms", "set-initial-password", f"@{self.password_file.name}")
 
     def _wait(self, running: Running) -> bool:
         deadline = time.monotonic() + START_SECONDS
         while running.alive():
             state = health(self.address(running))
             if state == "answers":
-                self._unproven.unlink(missing_ok=True)
                 return True
             if state == "failed":  # after a full disk, say: only a new start recovers
-                running.end()
+                processes.end(running.process)
             if time.monotonic() > deadline:
-                raise self._failure("Neo4j does not answer")
+                raise _failure("Neo4j does not answer", self._log)
             time.sleep(0.1)
         return False
 
-    def _failure(self, what: str) -> DatabaseError:
-        causes = re.findall(r"(?:Caused by:|ERROR) +(.*)", self._log.read_text(errors="replace"))
-        cause = f": {causes[-1][:200]}" if causes else "."
-        return DatabaseError(f"{what}{cause}\nCheck free space, and see {self._log}")
 
-
-def free_ports(preferred: list[int]) -> tuple[int, int]:
-    """Two free ports; the last start's if possible, so that bookmarks keep working."""
-    ports: list[int] = []
-    with ExitStack() as held:
-        for wanted in chain(preferred, (0, 0)):
-            with suppress(OSError, OverflowError):
-                ports.append(
-                    held.enter_context(socket.create_server((HOST, wanted))).getsockname()[1]
-                )
-    return ports[0], ports[1]
+def _failure(what: str, log: Path) -> DatabaseError:
+    causes = re.findall(r"(?:Caused by:|ERROR) +(.*)", log.read_text(errors="replace"))
+    cause = f": {causes[-1][:200]}" if causes else "."
+    return DatabaseError(f"{what}{cause}\nCheck free space, and see {log}")

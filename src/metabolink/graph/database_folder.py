@@ -1,0 +1,78 @@
+"""The folder of a local database: its password, its lock and the state of its data."""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from metabolink.errors import DatabaseError
+from metabolink.files import replacing
+from metabolink.progress import note
+
+MARKER = "metabolink.lock"
+
+
+class DatabaseFolder:
+    def __init__(self, home: Path) -> None:
+        self.home = home.expanduser().resolve()
+        self.data = self.home / "data"
+        self.password_file = self.home / "password"
+        self.browser_archive = self.home / "web" / "neo4j-browser.zip"
+        # While this exists, no command but its maker has reached the store.
+        self._unfinished = self.data / "never-answered"
+        self._incoming = self.home / "data.restored"
+
+    def prepare(self) -> None:
+        """Make the folder and its password, which only their owner can read."""
+        marker = self.home / MARKER
+        if self.home.is_file():
+            raise DatabaseError(f"{self.home} is a file. For a backup: metabolink db restore FILE")
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not marker.exists():
+            if any(self.home.iterdir()) and not marker.exists():
+                raise DatabaseError(
+                    f"{self.home} holds other files. Give --db an empty or a new folder."
+                )
+            self.home.chmod(0o700)
+            marker.touch()
+        with self._exclusive():
+            if self.password_file.exists():
+                return
+            if self.has_data():
+                raise DatabaseError(f"{self.password_file} is missing. Put it back from a copy.")
+            with replacing(self.password_file) as draft:
+                draft.touch(mode=0o600)
+                draft.write_text(secrets.token_hex(16))
+
+    def has_data(self) -> bool:
+        return any(self.data.glob("*")) or self._incoming.exists()
+
+    def is_new(self) -> bool:
+        """Whether the database has yet to be made, or its making was cut off."""
+        return not self.has_data() or (self._unfinished.exists() and not self._incoming.exists())
+
+    @contextmanager
+    def _exclusive(self) -> Iterator[None]:
+        lock = FileLock(self.home / "start.lock")
+        try:
+            held = lock.acquire(timeout=2)
+        except Timeout:
+            note("Waiting for another command that is using this database ...")
+            held = lock.acquire()
+        with held:
+            yield
+
+    def _empty_unfinished(self) -> None:
+        for entry in set(self.data.iterdir()) - {self._unfinished}:
+            if entry.is_dir():
+                shutil.rmtree(entry)
+            else:
+                entry.unlink()
+
+    def _settle_incoming(self) -> None:
+        if self._incoming.exists():
+            shutil.rmtree(self.data, ignore_errors=True)
+            self._incoming.rename(self.data)
