@@ -5,7 +5,6 @@ python benchmarks/loading.py FOLDER [usual] [biocypher] [update]
 
 import contextlib
 import logging
-import subprocess
 import sys
 import tempfile
 import time
@@ -18,10 +17,8 @@ import pyarrow.compute as pc
 import usual_loader
 
 import metabolink
-from metabolink.graph.jars import jar_folder
-from metabolink.graph.server_settings import ADMIN_CLASS, java_command, java_environment
 from metabolink.graph.writer import writing
-from metabolink.ingest.load import write
+from metabolink.ingest.load import create, write
 from metabolink.ingest.plan import plan
 from metabolink.ingest.readers import ReadOptions, read
 from metabolink.ingest.schema import LINKS, NODES
@@ -30,10 +27,9 @@ CHANGED = 0.01
 
 
 @contextlib.contextmanager
-def new_database():
+def no_database():
     with tempfile.TemporaryDirectory() as folder, metabolink.connect(Path(folder) / "db") as kg:
         try:
-            kg.status()
             yield kg
         finally:
             kg.stop()
@@ -64,22 +60,34 @@ def write_tables(kg, contents):
 
 
 def usual(folder):
-    with new_database() as kg, kg.graph.session() as session:
+    with no_database() as kg, kg.graph.session() as session:
         theirs = timed(usual_loader.load, session, folder)
         count(kg)
-    with new_database() as kg:
+    with no_database() as kg:
         ours = timed(kg.ingest, folder)
         count(kg)
-    report("files to graph", "the usual loader", theirs, ours)
+    report("files to graph, new database", "the usual loader", theirs, ours)
+    with no_database() as kg:
+        kg.status()
+        ours = timed(kg.ingest, folder)
+        count(kg)
+    report("files to graph, running server", "the usual loader", theirs, ours)
 
 
 def update(folder):
     contents = read_folder(folder)
-    with tempfile.NamedTemporaryFile() as other, new_database() as kg:
+    with tempfile.NamedTemporaryFile() as other:
         later = {replace(load, path=Path(other.name)): changed(c) for load, c in contents.items()}
-        first = timed(write_tables, kg, contents)
-        second = timed(write_tables, kg, later)
-    report("a release in which 1% changed", "the first load's writing", first, second)
+        with no_database() as kg:
+            kg.status()
+            first = timed(write_tables, kg, contents)
+            second = timed(write_tables, kg, later)
+        report("1% changed", "a first load into the same server", first, second)
+        with no_database() as kg:
+            imported = timed(create, kg.location, contents)
+            second = timed(write_tables, kg, later)
+        report("1% changed, server just started", "a first load into a server", first, second)
+        report("1% changed, server just started", "making a new database", imported, second)
 
 
 def changed(content):
@@ -99,22 +107,26 @@ def changed(content):
 
 
 def biocypher(folder):
-    """Both start from the parsed tables and end with a graph that answers queries."""
+    """Both start from the parsed tables and no database, and end with a graph that answers."""
     contents = read_folder(folder)
-    with new_database() as kg:
-        ours = timed(write_tables, kg, contents)
+    with no_database() as kg:
+        ours = timed(create, kg.location, contents)
         count(kg)
-    with new_database() as kg, tempfile.TemporaryDirectory() as out, contextlib.chdir(out):
-        kg.stop()
+    with no_database() as kg, tempfile.TemporaryDirectory() as out, contextlib.chdir(out):
+        kg.location.prepare()
         files = timed(_biocypher_files, contents, Path(out))
         offline = timed(_offline_import, kg.location, Path(out) / "files")
         start = timed(kg.location.start)
-        address = kg.location.address(kg.location.start())
-        with address.driver() as driver:
+        with kg.location.address(kg.location.start()).driver() as driver:
             [(total,)], *_ = driver.execute_query("MATCH ()-[r]->() RETURN count(r)")
-    print(f"  {total:,} relationships; files {files:.1f} s, import {offline:.1f} s")
-    report("tables to graph", "BioCypher, server stopped", files + offline, ours)
-    report("tables to graph", "BioCypher, server up again", files + offline + start, ours)
+    print(
+        f"  {total:,} relationships: files {files:.1f}, import {offline:.1f}, start {start:.1f} s"
+    )
+    report("tables to graph, new database", "BioCypher", files + offline + start, ours)
+    with no_database() as kg:
+        kg.status()
+        ours = timed(write_tables, kg, contents)
+    report("tables to graph, running server", "BioCypher", files + offline + start, ours)
 
 
 def _biocypher_files(contents, out):
@@ -166,21 +178,8 @@ def _offline_import(server, files):
     for header in files.glob("*-header.csv"):
         kind = "relationships" if ":START_ID" in header.read_text() else "nodes"
         groups.append(f"--{kind}={header},{str(header).replace('-header.csv', '-part.*')}")
-    # Not through `server.admin`, whose Java is set up for short jobs.
-    command = java_command(jar_folder(server.pins), ADMIN_CLASS, "database", "import", "full")
-    options = [
-        "neo4j",
-        "--array-delimiter=|",
-        "--delimiter=TAB",
-        "--overwrite-destination",
-        *groups,
-    ]
-    subprocess.run(
-        [*command, *options],
-        env=java_environment(server.home),
-        check=True,
-        stdout=subprocess.DEVNULL,
-    )
+    options = ["--array-delimiter=|", "--delimiter=TAB", *groups]
+    server.admin("database", "import", "full", "neo4j", *options)
 
 
 if __name__ == "__main__":

@@ -30,13 +30,17 @@ class SourceMethods(Connected):
         inferred_genes: int | None = 50,
     ) -> pd.DataFrame:
         """Load files or folders. `source` is the CLI's `--as`; `inferred_genes=None` keeps all."""
-        from metabolink.ingest.load import ingest
+        from metabolink.ingest.load import create, ingest, read_all
         from metabolink.ingest.plan import plan
         from metabolink.ingest.readers import ReadOptions
 
         options = ReadOptions(metabolite_column, target_column, inferred_genes)
         loads = plan([Path(path).expanduser() for path in listed(paths)], source, name, options)
-        outcomes = ingest(self.graph, loads, replace)
+        server = self._new_server()
+        if server and create(server, read_all(loads)):
+            outcomes = {load.slot: "loaded" for load in loads}
+        else:
+            outcomes = ingest(self.graph, loads, replace)
         reasons = Counter((row["source"], row["detail"]) for row in status.unplaced(self.graph))
         rows = []
         for row in status.sources(self.graph):

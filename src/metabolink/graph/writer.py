@@ -86,7 +86,7 @@ def unique_ids(*labels: str) -> dict[str, str]:
 @contextmanager
 def writing(graph: Graph) -> Iterator[Writer]:
     """Hold the database's write lock, which the server frees if this process dies."""
-    if not graph.read("MATCH (c:_Control {id: 'format'}) RETURN 1"):
+    if not graph.read("MATCH (c:_Control {id: 'lock'}) RETURN 1"):
         _create_controls(graph)
     with graph.session() as session:
         lock = _acquire(session)

@@ -13,7 +13,8 @@ import pyarrow as pa
 
 from metabolink import __version__
 from metabolink.errors import InputError, NotReadyError
-from metabolink.graph import blobs, bulk
+from metabolink.graph import blobs
+from metabolink.graph.bulk import Bulk, LinkKind
 from metabolink.graph.connection import Graph
 from metabolink.graph.writer import Statement, writing
 from metabolink.graphml.data import Array, Axis, Dataset
@@ -107,7 +108,7 @@ def train(
             predicted_links=len(predicted),
             blob=blobs.put(writer, [stored])[0],
         )
-        writer.swap(_replacement(run, predicted, neighbours))
+        writer.swap(_replacement(Bulk(writer), run, predicted, neighbours))
         blobs.sweep(writer)
     return run
 
@@ -146,16 +147,16 @@ def _neighbours(data: Dataset, axis: Axis) -> tuple[str, pa.Table]:
 
 
 def _replacement(
-    run: Run, predicted: pa.Table, neighbours: dict[Axis, tuple[str, pa.Table]]
+    bulk: Bulk, run: Run, predicted: pa.Table, neighbours: dict[Axis, tuple[str, pa.Table]]
 ) -> list[Statement]:
     task = TASKS[run.task]
     remove = f"MATCH (:{task.target_label})<-[p:PREDICTED {{model: $model}}]-() DELETE p"
     statements: list[Statement] = [(remove, {"model": run.model})]
-    kind = bulk.LinkKind(task.row_label, "PREDICTED", task.target_label)
+    kind = LinkKind(task.row_label, "PREDICTED", task.target_label)
     statements += bulk.create_links(kind, predicted, {"model": run.model, "run": run.id}).statements
     for label, (similarity, links) in zip((kind.start, kind.end), neighbours.values(), strict=True):
         statements.append((f"MATCH (:{label})-[s:SIMILAR_TO]->() DELETE s", {}))
-        similar = bulk.LinkKind(label, "SIMILAR_TO", label)
+        similar = LinkKind(label, "SIMILAR_TO", label)
         statements += bulk.create_links(
             similar, links, {"kind": similarity, "run": run.id}
         ).statements

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import Any
 
-import pyarrow.compute as pc
-
 from metabolink.errors import InputError
-from metabolink.graph.connection import Graph
+from metabolink.graph.connection import Address, Graph
+from metabolink.graph.server import LocalServer
 from metabolink.graph.writer import Writer, ensure_schema, writing
 from metabolink.ingest.catalogue import CATALOGUE
+from metabolink.ingest.guard import refuse_large_removals
 from metabolink.ingest.linking import link
 from metabolink.ingest.plan import Load
 from metabolink.ingest.readers import read
-from metabolink.ingest.schema import LINKS, NODES, SCHEMAS, SLOTS
+from metabolink.ingest.schema import LINKS, NODES
 from metabolink.ingest.sources import LINK_TABLES, Source, stored_sources
-from metabolink.ingest.store import USER, Part, Store
-from metabolink.ingest.sync import CONSTRAINTS, row_keys, synchronise
+from metabolink.ingest.store import USER, Store
+from metabolink.ingest.sync import CONSTRAINTS, SEARCH_INDEX, import_if_large, synchronise
 from metabolink.ingest.tables import Tables, table
 from metabolink.progress import note
-
-MOST_REMOVED = 0.2
 
 
 def ingest(graph: Graph, loads: list[Load], replace: bool) -> dict[str, str]:
@@ -31,19 +29,30 @@ def ingest(graph: Graph, loads: list[Load], replace: bool) -> dict[str, str]:
         sources = stored_sources(graph)
         outcomes = {load.slot: _outcome(load, sources.get(load.slot)) for load in loads}
         fresh = [load for load in loads if outcomes[load.slot] in ("loaded", "updated")]
-        write(writer, dict(zip(fresh, _read_all(fresh), strict=True)), replace)
+        write(writer, read_all(fresh), replace)
     return outcomes
 
 
 def write(writer: Writer, contents: dict[Load, Tables], replace: bool) -> None:
     store, sources = Store(writer.graph), stored_sources(writer.graph)
-    for load, content in contents.items():
-        if not replace:
-            _refuse_large_removal(store, load, content)
-        tables = {(load.slot, name): rows for name, rows in content.tables.items()}
-        store.stage(_given_by(store, load.slot), tables, None)
-        sources[load.slot] = _describe(load, content)
-    _commit(writer, store, sources)
+    if not replace:
+        refuse_large_removals(store, contents)
+    _commit(writer, store, sources | _stage(store, contents))
+
+
+def create(server: LocalServer, contents: dict[Load, Tables]) -> bool:
+    """Make a new local database from these files. False if another command made it first."""
+    store = Store(None)
+    sources = _stage(store, contents)
+    link(store)
+
+    def finish(address: Address) -> None:
+        with closing(Graph(address)) as graph, writing(graph) as writer:
+            if not store.unfinished():  # imported: the index can fill while the rest is saved
+                ensure_schema(graph, SEARCH_INDEX)
+            _apply(writer, store, sources)
+
+    return server.create(lambda: import_if_large(server, store), finish)
 
 
 def forget(graph: Graph, slot: str) -> None:
@@ -54,7 +63,7 @@ def forget(graph: Graph, slot: str) -> None:
             raise InputError(
                 f"No source is called '{slot}'. Loaded: {', '.join(sources) or 'none'}."
             )
-        store.stage(_given_by(store, slot), {}, None)
+        store.stage(store.given_by(slot), {}, None)
         sources[slot]["state"] = "forgetting"
         _commit(writer, store, sources)
 
@@ -80,46 +89,21 @@ def _outcome(load: Load, source: Source | None) -> str:
     return "unchanged" if source["state"] == "ready" else "finished"
 
 
-def _read_all(loads: list[Load]) -> list[Tables]:
+def read_all(loads: list[Load]) -> dict[Load, Tables]:
     if len(loads) == 1:  # in this thread, where Ctrl-C stops it at once
-        return [read(loads[0].path, loads[0].kind, loads[0].options)]
+        return {loads[0]: read(loads[0].path, loads[0].kind, loads[0].options)}
     pool = ThreadPoolExecutor(2)
     try:
-        return list(pool.map(lambda load: read(load.path, load.kind, load.options), loads))
+        return dict(pool.map(lambda load: (load, read(load.path, load.kind, load.options)), loads))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _given_by(store: Store, slot: str) -> list[Part]:
-    return [part for part in store.parts() if part.owner == slot and part.step is None]
-
-
-def _refuse_large_removal(store: Store, load: Load, content: Tables) -> None:
-    """A subset loaded over the whole, such as HMDB's serum file, is more often a slip."""
-    held: Counter[str] = Counter()
-    removed: Counter[str] = Counter()
-    for part in _given_by(store, load.slot):
-        if part.name in NODES:
-            if load.slot not in SLOTS:  # a user's records are the rows
-                continue
-            group, identity = "records", ["id"]
-        elif part.name in LINKS:
-            group = "known links" if "ASSOCIATED_WITH" in part.name else "links"
-            identity = ["start", "end"]
-        else:
-            details = ("line", "pubmed_ids")
-            group, identity = "links", [c for c in SCHEMAS[part.name].names if c not in details]
-        old = store.table(load.slot, part.name).select(identity)
-        new = content.tables.get(part.name, SCHEMAS[part.name].empty_table()).select(identity)
-        held[group] += len(old)
-        if not old.equals(new):
-            removed[group] += pc.is_in(row_keys(old), row_keys(new)).combine_chunks().false_count
-    if any(removed[group] > MOST_REMOVED * held[group] for group in held):
-        counts = ", ".join(f"{removed[g]:,} of {held[g]:,} {g}" for g in sorted(+removed))
-        raise InputError(
-            f"{load.path} would remove {counts} from '{load.slot}'. Nothing was changed.\n"
-            "Add --replace if that is meant, or load its links beside them with --name NAME."
-        )
+def _stage(store: Store, contents: dict[Load, Tables]) -> dict[str, Source]:
+    for load, content in contents.items():
+        tables = {(load.slot, name): rows for name, rows in content.tables.items()}
+        store.stage(store.given_by(load.slot), tables, None)
+    return {load.slot: _describe(load, content) for load, content in contents.items()}
 
 
 def _describe(load: Load, content: Tables) -> Source:
@@ -140,13 +124,17 @@ def _describe(load: Load, content: Tables) -> Source:
 
 
 def _commit(writer: Writer, store: Store, sources: dict[str, Source]) -> None:
-    """Store the tables, then change the graph. Cut off in between, any later commit finishes."""
     if not store.unfinished() and all(source["state"] == "ready" for source in sources.values()):
         return
     if store.unfinished() and not store.staged_names():
         note("Finishing a change that was cut off.")
-    ensure_schema(writer.graph, CONSTRAINTS)
     link(store)
+    _apply(writer, store, sources)
+
+
+def _apply(writer: Writer, store: Store, sources: dict[str, Source]) -> None:
+    """Store the tables, then change the graph. Cut off in between, any later commit finishes."""
+    ensure_schema(writer.graph, CONSTRAINTS)
     rows = [source | _counts(store, slot) for slot, source in sources.items()]
     describe = "UNWIND $rows AS row MERGE (s:Source {id: row.id}) SET s = row"
     store.save(writer, [(describe, {"rows": rows})])

@@ -39,13 +39,14 @@ class Part:
 
 
 class Store:
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
+    def __init__(self, graph: Graph | None) -> None:
+        """Without a graph, it is the empty store of a database that has yet to be made."""
+        self._graph = graph
         self._current: dict[Key, Part] = {}
         self._earlier: dict[Key, list[Part]] = {}
         self._staged: dict[Key, pa.Table] = {}
         self._loaded: dict[str, pa.Table] = {}
-        for (properties,) in graph.read("MATCH (p:_Part) RETURN properties(p)"):
+        for (properties,) in graph.read("MATCH (p:_Part) RETURN properties(p)") if graph else []:
             part = Part(**properties)
             if part.current:
                 self._current[part.owner, part.name] = part
@@ -56,6 +57,10 @@ class Store:
 
     def parts(self) -> list[Part]:
         return [part for part in self._current.values() if part.rows]
+
+    def given_by(self, slot: str) -> list[Part]:
+        """The parts that came from this source's file, and not from linking."""
+        return [part for part in self.parts() if part.owner == slot and part.step is None]
 
     def owners(self, name: str) -> list[str]:
         """Who has rows in this table, in order of precedence."""
@@ -113,6 +118,10 @@ class Store:
     def earlier_versions(self, key: Key) -> list[pa.Table]:
         return [self._load(part) for part in self._earlier[key]]
 
+    def mark_written(self) -> None:
+        """The graph already matches the current tables."""
+        self._earlier.clear()
+
     def save(self, writer: Writer, also: list[Statement]) -> None:
         """Make the staged tables current, in one transaction with `also`."""
         filled = {key: content for key, content in self._staged.items() if len(content)}
@@ -128,10 +137,10 @@ class Store:
         blobs.sweep(writer)
 
     def _load(self, part: Part) -> pa.Table:
-        if part.blob is None:
+        if part.blob is None or self._graph is None:
             return SCHEMAS[part.name].empty_table()
         if part.blob not in self._loaded:
-            stored = pq.ParquetFile(pa.BufferReader(blobs.get(self.graph, part.blob))).read()
+            stored = pq.ParquetFile(pa.BufferReader(blobs.get(self._graph, part.blob))).read()
             self._loaded[part.blob] = table(part.name, {c: stored[c] for c in stored.column_names})
         return self._loaded[part.blob]
 

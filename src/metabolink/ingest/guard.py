@@ -1,0 +1,45 @@
+"""A subset loaded over the whole, such as HMDB's serum file, is more often a slip than meant."""
+
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+from metabolink.errors import InputError
+from metabolink.ingest.compare import differing
+from metabolink.ingest.plan import Load
+from metabolink.ingest.schema import LINKS, NODES, SCHEMAS, SLOTS
+from metabolink.ingest.store import Store
+from metabolink.ingest.tables import Tables
+
+MOST_REMOVED = 0.2
+
+
+def refuse_large_removals(store: Store, contents: dict[Load, Tables]) -> None:
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda load: _check(store, load, contents[load]), contents))
+
+
+def _check(store: Store, load: Load, content: Tables) -> None:
+    held: Counter[str] = Counter()
+    removed: Counter[str] = Counter()
+    for part in store.given_by(load.slot):
+        if part.name in NODES:
+            if load.slot not in SLOTS:  # a user's records are the rows
+                continue
+            group, identity = "records", ["id"]
+        elif part.name in LINKS:
+            group = "known links" if "ASSOCIATED_WITH" in part.name else "links"
+            identity = ["start", "end"]
+        else:
+            details = ("line", "pubmed_ids")
+            group, identity = "links", [c for c in SCHEMAS[part.name].names if c not in details]
+        old = store.table(load.slot, part.name).select(identity)
+        new = content.tables.get(part.name, SCHEMAS[part.name].empty_table()).select(identity)
+        held[group] += len(old)
+        if not old.equals(new):
+            removed[group] += len(differing([old, new])[0])
+    if any(removed[group] > MOST_REMOVED * held[group] for group in held):
+        counts = ", ".join(f"{removed[g]:,} of {held[g]:,} {g}" for g in sorted(+removed))
+        raise InputError(
+            f"{load.path} would remove {counts} from '{load.slot}'. Nothing was changed.\n"
+            "Add --replace if that is meant, or load its links beside them with --name NAME."
+        )

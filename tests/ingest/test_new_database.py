@@ -1,0 +1,52 @@
+"""A new local database is imported offline. Nothing but the time taken may tell."""
+
+from pathlib import Path
+
+import pytest
+from support import edited, snapshot, written
+
+import metabolink
+from metabolink.errors import InputError
+from metabolink.graph.bulk import Bulk
+
+EXAMPLES = Path(__file__).parents[1] / "readers" / "examples"
+AWKWARD = "a;b|c\\n 'd' \U0001f600 :ID `x` $y"
+INDEXES = "SHOW INDEXES YIELD name, type, state WHERE type <> 'LOOKUP' RETURN * ORDER BY name"
+STORED = "MATCH (p:_Part) RETURN properties(p) ORDER BY p.owner, p.name"
+
+
+def test_an_imported_graph_is_the_written_one(local_kg, demo_files, tmp_path, monkeypatch):
+    own = written(tmp_path, "own.tsv", "metabolite\tdisease", f"cortisol\t{AWKWARD}", "urea\t007")
+    files = [demo_files, own, EXAMPLES / "genes_full.csv", EXAMPLES / "trees.txt"]
+    later = edited(demo_files / "demo_hmdb.xml", tmp_path, "CYP21A2", "RENAMED1")
+    kg = metabolink.connect(tmp_path / "Zoë, a=b [1].*")
+    try:
+        with monkeypatch.context() as patch:
+            patch.setattr("metabolink.ingest.sync.WORTH_IMPORTING", 1)
+            patch.delattr(Bulk, "create_links")
+            outcome = kg.ingest(files)
+        assert outcome.equals(local_kg.ingest(files))
+        assert snapshot(kg) == snapshot(local_kg)
+        assert AWKWARD in kg.query("MATCH (d:Disease) RETURN d.name AS name")["name"].tolist()
+        for query in (INDEXES, STORED):
+            assert kg.graph.read(query) == local_kg.graph.read(query)
+        assert not list(kg.location.home.rglob("*.parquet"))
+        assert set(kg.ingest(files)["outcome"]) == {"unchanged"}
+
+        for either in (kg, local_kg):
+            either.ingest(later)
+            either.forget("medic")
+            either.train("disease", model="lmflnc")
+        assert snapshot(kg) == snapshot(local_kg)
+    finally:
+        kg.stop()
+
+
+def test_a_bad_file_is_refused_before_a_server_starts(demo_files, tmp_path):
+    cut = tmp_path / "cut.xml"
+    cut.write_bytes((demo_files / "demo_hmdb.xml").read_bytes()[:-200])
+    kg = metabolink.connect(tmp_path / "db")
+    with pytest.raises(InputError, match=r"cut\.xml"):
+        kg.ingest(cut)
+    assert not kg.stop()
+    assert kg.location.is_new()
