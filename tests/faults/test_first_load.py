@@ -80,6 +80,9 @@ def test_an_import_that_fails_says_so_and_frees_its_space(new_kg, source):
         strike(client, importer_of(client, new_kg))
         code, errors = finish(client)
         assert (code, words in errors) == (expected, True), (name, errors)
-        assert not (new_kg.location.data / "databases").exists()
-    new_kg.ingest(source)
+        assert list(new_kg.location.data.iterdir()) == []
+    client = spawn(home, "ingest", source)
+    importer_of(client, new_kg)
+    assert new_kg.stop()  # it waits until the load has said how it went
+    assert finish(client)[0] == 0
     assert_whole(new_kg)

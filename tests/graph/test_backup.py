@@ -5,6 +5,7 @@ import pytest
 from support import cli, finish, snapshot, spawn, wipe
 
 from metabolink.errors import MetabolinkError
+from metabolink.graph.server import LocalServer
 
 SERVER = "metabolink.graph.server:LocalServer"
 
@@ -67,6 +68,18 @@ def test_a_killed_restore_leaves_the_old_graph_or_the_whole_new_one(backup, occu
     )
     assert snapshot(occupied, without=()) == backup[1]
     assert occupied.location.trial().running() is None
+
+
+def test_data_that_arrives_during_a_restore_is_kept(backup, local_kg, monkeypatch):
+    def load_slowly(trial, *arguments):
+        local_kg.query("MERGE (:Note {text: 'meanwhile'})", write=True)
+        admin(trial, *arguments)
+
+    admin = LocalServer.admin
+    monkeypatch.setattr(LocalServer, "admin", load_slowly)
+    with pytest.raises(MetabolinkError, match="holds data"):
+        local_kg.restore(backup[0])
+    assert local_kg.query("MATCH (n:Note) RETURN n.text AS text")["text"].tolist() == ["meanwhile"]
 
 
 def test_restore_brings_the_graph_and_its_models(backup, local_kg):

@@ -7,7 +7,7 @@ from metabolink.ingest.compare import among, differing
 
 VALUES = {
     pa.string(): [None, "", "a", "b", "a b"],
-    pa.float64(): [None, 0.5, 0.5000001],
+    pa.float64(): [None, 0.5, 0.5000001, float("nan")],
     pa.list_(pa.string()): [None, ["a"], ["a", "b"], ["b", "a"], ["ab"]],
 }
 
@@ -27,7 +27,6 @@ def test_rows_compare_as_they_do_in_python(seed):
         pa.concat_tables(pa.Table.from_pylist(part, schema) for part in (rows[:5], rows[5:]))
         for rows in versions
     ]
-    assert [rows.to_pylist() for rows in differing(tables)] == [
-        [row for row in rows if not all(row in other for other in versions)] for rows in versions
-    ]
+    odd = [[row for row in rows if not all(row in v for v in versions)] for rows in versions]
+    assert repr([rows.to_pylist() for rows in differing(tables)]) == repr(odd)
     assert among(*tables[:2]).to_pylist() == [row in versions[1] for row in versions[0]]

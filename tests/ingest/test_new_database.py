@@ -8,6 +8,7 @@ from support import edited, snapshot, written
 import metabolink
 from metabolink.errors import InputError
 from metabolink.graph.bulk import Bulk
+from metabolink.ingest.readers import read
 
 EXAMPLES = Path(__file__).parents[1] / "readers" / "examples"
 AWKWARD = "a;b|c\\n 'd' \U0001f600 :ID `x` $y"
@@ -38,6 +39,22 @@ def test_an_imported_graph_is_the_written_one(local_kg, demo_files, tmp_path, mo
             either.forget("medic")
             either.train("disease", model="lmflnc")
         assert snapshot(kg) == snapshot(local_kg)
+    finally:
+        kg.stop()
+
+
+def test_a_file_saved_again_while_it_is_read_is_loaded_next_time(tmp_path, monkeypatch):
+    def read_and_be_overtaken(*arguments):
+        content = read(*arguments)
+        written(tmp_path, "own.csv", "metabolite,disease", "urea,gout", "urea,uraemia")
+        return content
+
+    own = written(tmp_path, "own.csv", "metabolite,disease", "urea,gout")
+    monkeypatch.setattr("metabolink.ingest.load.read", read_and_be_overtaken)
+    kg = metabolink.connect(tmp_path / "db")
+    try:
+        assert kg.ingest(own).at[0, "records"] == 1
+        assert kg.ingest(own).at[0, "records"] == 2
     finally:
         kg.stop()
 

@@ -62,14 +62,8 @@ class ServerMethods(Connected):
 
         server, path = self._local(), Path(file).expanduser()
         manifest = read_manifest(path)
-        occupied = "MATCH (n) WHERE NOT n:_Control RETURN 1 LIMIT 1"
-        if not replace and server.has_data() and self.graph.read(occupied):
-            raise InputError(
-                f"The database '{server.name}' holds data. Restore into another with --db NAME, "
-                "or add --replace to overwrite it."
-            )
         self.close()
-        restore(server, path)
+        restore(server, path, replace)
         return frame(manifest["sources"])
 
     def browse(self, name: str | None = None, *, open_browser: bool = True) -> pd.DataFrame:

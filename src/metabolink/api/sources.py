@@ -36,11 +36,15 @@ class SourceMethods(Connected):
 
         options = ReadOptions(metabolite_column, target_column, inferred_genes)
         loads = plan([Path(path).expanduser() for path in listed(paths)], source, name, options)
-        server = self._new_server()
-        if server and create(server, read_all(loads)):
-            outcomes = {load.slot: "loaded" for load in loads}
-        else:
-            outcomes = ingest(self.graph, loads, replace)
+        contents = {}
+        if server := self._new_server():
+            contents = read_all(loads)
+            with server.exclusive():  # or a waiting `db stop` would cut the summary off
+                if create(server, contents):
+                    return self._summary({load.slot: "loaded" for load in loads})
+        return self._summary(ingest(self.graph, loads, replace, contents))
+
+    def _summary(self, outcomes: dict[str, str]) -> pd.DataFrame:
         reasons = Counter((row["source"], row["detail"]) for row in status.unplaced(self.graph))
         rows = []
         for row in status.sources(self.graph):

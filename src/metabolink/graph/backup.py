@@ -50,9 +50,11 @@ def read_manifest(path: Path) -> dict[str, Any]:
     return manifest
 
 
-def restore(server: LocalServer, path: Path) -> None:
+def restore(server: LocalServer, path: Path, replace: bool) -> None:
     """The backup is loaded and started apart. Only if that works does it replace the data."""
     server.prepare()
+    if not replace:
+        _refuse_if_occupied(server)
     trial = server.trial()
     with FileLock(server.home / "restore.lock"):
         try:
@@ -64,10 +66,23 @@ def restore(server: LocalServer, path: Path) -> None:
                 trial.admin("database", "load", "neo4j", "--from-path=.")
             with closing(Graph(trial.address(trial.start(announce=False)))):
                 trial.stop()
-            with server.stopped():
-                server.take_on_trial()
+            with server.exclusive():
+                if not replace:  # another command may have filled it meanwhile
+                    _refuse_if_occupied(server)
+                with server.stopped():
+                    server.take_on_trial()
         finally:
             _discard(trial)
+
+
+def _refuse_if_occupied(server: LocalServer) -> None:
+    if server.has_data():
+        with closing(Graph(server.address(server.start()))) as graph:
+            if graph.read("MATCH (n) WHERE NOT n:_Control RETURN 1 LIMIT 1"):
+                raise InputError(
+                    f"The database '{server.name}' holds data. Restore into another with "
+                    "--db NAME, or add --replace to overwrite it."
+                )
 
 
 def _discard(trial: LocalServer) -> None:

@@ -2,7 +2,7 @@
 
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -22,8 +22,9 @@ class DatabaseFolder:
         self.password_file = self.home / "password"
         self.browser_archive = self.home / "web" / "neo4j-browser.zip"
         # While this exists, no command but its maker has reached the store.
-        self._unfinished = self.data / "never-answered"
+        self._being_made = self.data / "never-answered"
         self._incoming = self.home / "data.restored"
+        self._lock = FileLock(self.home / "start.lock")
 
     def prepare(self) -> None:
         """Make the folder and its password, which only their owner can read."""
@@ -38,7 +39,7 @@ class DatabaseFolder:
                 )
             self.home.chmod(0o700)
             marker.touch()
-        with self._exclusive():
+        with self.exclusive():
             if self.password_file.exists():
                 return
             if self.has_data():
@@ -52,25 +53,43 @@ class DatabaseFolder:
 
     def is_new(self) -> bool:
         """Whether the database has yet to be made, or its making was cut off."""
-        return not self.has_data() or (self._unfinished.exists() and not self._incoming.exists())
+        return not self.has_data() or (self._being_made.exists() and not self._incoming.exists())
 
     @contextmanager
-    def _exclusive(self) -> Iterator[None]:
-        lock = FileLock(self.home / "start.lock")
+    def exclusive(self) -> Iterator[None]:
+        """Keeps other commands from starting, stopping or connecting to the server."""
         try:
-            held = lock.acquire(timeout=2)
+            held = self._lock.acquire(timeout=2)
         except Timeout:
             note("Waiting for another command that is using this database ...")
-            held = lock.acquire()
+            held = self._lock.acquire()
         with held:
             yield
 
-    def _empty_unfinished(self) -> None:
-        for entry in set(self.data.iterdir()) - {self._unfinished}:
-            if entry.is_dir():
-                shutil.rmtree(entry)
-            else:
-                entry.unlink()
+    @contextmanager
+    def _all_or_nothing(self, end_processes: Callable[[], object]) -> Iterator[None]:
+        """For making a new database. What a kill leaves of it is dropped by the next command."""
+
+        def drop() -> None:
+            end_processes()
+            for entry in set(self.data.iterdir()) - {self._being_made}:
+                if entry.is_dir():
+                    shutil.rmtree(entry)
+                else:
+                    entry.unlink()
+
+        if self._being_made.exists():
+            note("The making of this database was cut off, so it starts afresh.")
+        self.data.mkdir(exist_ok=True)
+        self._being_made.touch()
+        drop()
+        try:
+            yield
+        except BaseException:
+            drop()
+            self._being_made.unlink()
+            raise
+        self._being_made.unlink()
 
     def _settle_incoming(self) -> None:
         if self._incoming.exists():

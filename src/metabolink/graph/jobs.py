@@ -25,6 +25,7 @@ def run_jobs(writer: Writer, description: str, jobs: list[Job], lanes: int = LAN
     if not waiting:
         return
     total = sum(job.rows for job in waiting)
+    threads = max(lanes, 2)
     turn = threading.Lock()
     in_lane = [threading.Lock() for _ in range(lanes)]
 
@@ -45,9 +46,9 @@ def run_jobs(writer: Writer, description: str, jobs: list[Job], lanes: int = LAN
             rows = statement[1]["rows"]
             advance(rows if isinstance(rows, int) else len(rows))
 
-    with progress(description, total) as advance, ThreadPoolExecutor(LANES) as pool:
+    with progress(description, total) as advance, ThreadPoolExecutor(threads) as pool:
         try:
-            for finished in as_completed([pool.submit(work, thread) for thread in range(LANES)]):
+            for finished in as_completed([pool.submit(work, thread) for thread in range(threads)]):
                 finished.result()
         finally:
             with turn:  # after an error or Ctrl-C, the threads end with their present batch

@@ -44,10 +44,10 @@ class LocalServer(DatabaseFolder):
     def start(self, announce: bool = True) -> Running:
         """The server of this folder, once it answers. It is started if need be."""
         self.prepare()
-        with self._exclusive():
+        with self.exclusive():
             if not self.is_new():
                 return self._start(announce)
-            with self._all_or_nothing():
+            with self._all_or_nothing(self._end_processes):
                 return self._start(announce)
 
     def create(self, fill: Callable[[], None], finish: Callable[[Address], None]) -> bool:
@@ -56,10 +56,10 @@ class LocalServer(DatabaseFolder):
         Returns False, and does nothing, if the database exists.
         """
         self.prepare()
-        with self._exclusive():
+        with self.exclusive():
             if not self.is_new():
                 return False
-            with self._all_or_nothing():
+            with self._all_or_nothing(self._end_processes):
                 self._prepare_admin()
                 with ThreadPoolExecutor(1) as beside:
                     password = beside.submit(self._set_password)
@@ -79,7 +79,7 @@ class LocalServer(DatabaseFolder):
     @contextmanager
     def stopped(self) -> Iterator[bool]:
         """Stop the server, and keep other commands from starting it meanwhile."""
-        with self._exclusive():
+        with self.exclusive():
             yield self._end_processes()
 
     def trial(self) -> LocalServer:
@@ -121,23 +121,6 @@ class LocalServer(DatabaseFolder):
 
     def settings(self, bolt: int, http: int) -> dict[str, str]:
         return settings.neo4j_settings(bolt, http, self.browser_archive.exists())
-
-    @contextmanager
-    def _all_or_nothing(self) -> Iterator[None]:
-        """For a new database. What a kill leaves of it is dropped by the next command."""
-        self.data.mkdir(exist_ok=True)
-        self._unfinished.touch()
-        self._drop_unfinished()
-        try:
-            yield
-        except BaseException:
-            self._drop_unfinished()
-            raise
-        self._unfinished.unlink()
-
-    def _drop_unfinished(self) -> None:
-        self._end_processes()
-        self._empty_unfinished()
 
     def _end_processes(self) -> bool:
         """End the server, and any neo4j-admin of a killed command. Was there a server?"""

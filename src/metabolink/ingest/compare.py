@@ -47,5 +47,7 @@ def _row_codes(tables: list[pa.Table]) -> list[Codes]:
 def _value_codes(column: pa.ChunkedArray) -> tuple[Codes, int]:
     if pa.types.is_list(column.type):  # Arrow compares no lists
         column = pc.binary_join(column, "\x1e")
-    encoded = column.dictionary_encode(null_encoding="encode").combine_chunks()
-    return encoded.indices.to_numpy().astype(np.int64), len(encoded.dictionary)
+    encoded = column.dictionary_encode(null_encoding="encode")
+    indices = pa.chunked_array([chunk.indices for chunk in encoded.chunks], pa.int32())
+    codes = indices.to_numpy().astype(np.int64)
+    return codes, int(codes.max(initial=0)) + 1

@@ -18,18 +18,27 @@ from metabolink.ingest.readers import read
 from metabolink.ingest.schema import LINKS, NODES
 from metabolink.ingest.sources import LINK_TABLES, Source, stored_sources
 from metabolink.ingest.store import USER, Store
-from metabolink.ingest.sync import CONSTRAINTS, SEARCH_INDEX, import_if_large, synchronise
+from metabolink.ingest.sync import (
+    CONSTRAINTS,
+    SEARCH_INDEX,
+    import_whole,
+    synchronise,
+    worth_importing,
+)
 from metabolink.ingest.tables import Tables, table
 from metabolink.progress import note
 
 
-def ingest(graph: Graph, loads: list[Load], replace: bool) -> dict[str, str]:
+def ingest(
+    graph: Graph, loads: list[Load], replace: bool, already_read: dict[Load, Tables]
+) -> dict[str, str]:
     """Every file is read and checked before anything is written. Returns each slot's outcome."""
     with writing(graph) as writer:
         sources = stored_sources(graph)
         outcomes = {load.slot: _outcome(load, sources.get(load.slot)) for load in loads}
         fresh = [load for load in loads if outcomes[load.slot] in ("loaded", "updated")]
-        write(writer, read_all(fresh), replace)
+        contents = already_read or read_all(fresh)
+        write(writer, {load: contents[load] for load in fresh}, replace)
     return outcomes
 
 
@@ -45,14 +54,19 @@ def create(server: LocalServer, contents: dict[Load, Tables]) -> bool:
     store = Store(None)
     sources = _stage(store, contents)
     link(store)
+    offline = worth_importing(store)
+
+    def fill() -> None:
+        if offline:
+            import_whole(server, store)
 
     def finish(address: Address) -> None:
         with closing(Graph(address)) as graph, writing(graph) as writer:
-            if not store.unfinished():  # imported: the index can fill while the rest is saved
+            if offline:  # the index can fill while the rest is saved
                 ensure_schema(graph, SEARCH_INDEX)
             _apply(writer, store, sources)
 
-    return server.create(lambda: import_if_large(server, store), finish)
+    return server.create(fill, finish)
 
 
 def forget(graph: Graph, slot: str) -> None:
@@ -91,12 +105,17 @@ def _outcome(load: Load, source: Source | None) -> str:
 
 def read_all(loads: list[Load]) -> dict[Load, Tables]:
     if len(loads) == 1:  # in this thread, where Ctrl-C stops it at once
-        return {loads[0]: read(loads[0].path, loads[0].kind, loads[0].options)}
+        return {loads[0]: _read(loads[0])}
     pool = ThreadPoolExecutor(2)
     try:
-        return dict(pool.map(lambda load: (load, read(load.path, load.kind, load.options)), loads))
+        return dict(zip(loads, pool.map(_read, loads), strict=True))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _read(load: Load) -> Tables:
+    _ = load.checksum  # taken first: a file saved again meanwhile must count as changed next time
+    return read(load.path, load.kind, load.options)
 
 
 def _stage(store: Store, contents: dict[Load, Tables]) -> dict[str, Source]:

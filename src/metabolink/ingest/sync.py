@@ -44,12 +44,15 @@ def synchronise(writer: Writer, store: Store) -> None:
     writer.graph.read("CALL db.awaitIndexes(3600)")
 
 
-def import_if_large(server: LocalServer, store: Store) -> None:
+def worth_importing(store: Store) -> bool:
+    return sum(part.rows for part in store.parts()) >= WORTH_IMPORTING
+
+
+def import_whole(server: LocalServer, store: Store) -> None:
     """Write a new database's graph offline, which leaves `synchronise` only the indexes."""
-    if sum(part.rows for part in store.parts()) >= WORTH_IMPORTING:
-        links = [_links(store, key) for key in store.unfinished() if key[1] in LINKS]
-        import_graph(server, {label: store.nodes(label) for label in NODES}, links)
-        store.mark_written()
+    links = [_links(store, key) for key in store.unfinished() if key[1] in LINKS]
+    import_graph(server, {label: store.nodes(label) for label in NODES}, links)
+    store.mark_written()
 
 
 def _links(store: Store, key: Key) -> Links:
