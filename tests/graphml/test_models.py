@@ -196,6 +196,13 @@ def test_models_that_compare_all_pairs_refuse_too_many(monkeypatch):
         fit("wman", disease_data())
 
 
+@pytest.mark.parametrize(("limit", "value"), [("MOST_ENTITIES", 79), ("MOST_PAIRS", 100)])
+def test_the_default_model_refuses_what_it_cannot_finish(monkeypatch, limit, value):
+    monkeypatch.setattr(f"metabolink.graphml.models.evidence.model.{limit}", value)
+    with pytest.raises(InputError, match=r"(?s)80 by \d+ pairs.*--model lmflnc"):
+        fit("evidence", disease_data())
+
+
 def test_storage_loads_nothing_but_this_packages_dataclasses():
     stored = dump_model(fitted("wknn", "disease")[0])
     arrays = dict(np.load(io.BytesIO(stored), allow_pickle=False))

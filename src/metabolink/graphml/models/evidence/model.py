@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from metabolink.errors import NotReadyError
+from metabolink.errors import InputError, NotReadyError
 from metabolink.graphml.data import Array, Axis, Dataset, Resembling, Side
 from metabolink.graphml.models.base import Model, setting
 from metabolink.graphml.models.evidence.atlas import atlas_clues, drug_features
@@ -28,6 +28,9 @@ CASES: tuple[Case, ...] = ("warm", "new row", "new column")
 # The drug task's folds hide whole cells, links or not, which makes its odds five times as high.
 _CALIBRATION = {"disease": (1.02, -0.03), "drug": (0.87, 1.2)}
 _COMPARED = 200  # entities on which the scale of those without links is set
+# Past these, a fit would take hours, or more than 10 GB.
+MOST_ENTITIES = 50_000
+MOST_PAIRS = 30_000_000
 
 
 @dataclass(eq=False, kw_only=True)
@@ -45,6 +48,13 @@ class Evidence(Model):
     decay: float = setting(0.4, high=100)
 
     def _fit(self, data: Dataset) -> None:
+        height, width = data.links.shape
+        if max(height, width) > MOST_ENTITIES or height * width > MOST_PAIRS:
+            raise InputError(
+                f"evidence would be fitted on {height:,} by {width:,} pairs. Its limits are "
+                f"{MOST_PAIRS:,} pairs, and {MOST_ENTITIES:,} on either side.\n"
+                "Choose fewer --links, or --model lmflnc."
+            )
         # On matrices this size more threads gain little, and make the rounding depend on them.
         with threadpool_limits(1, "blas"):
             self.knowledge_ = None
