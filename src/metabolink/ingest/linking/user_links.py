@@ -14,9 +14,11 @@ DRUG_LINKS = "Measure-ASSOCIATED_WITH-Drug"
 
 def place_disease_links(store: Store) -> dict[Key, pa.Table]:
     tables: dict[Key, pa.Table] = {}
-    for owner in store.owners("disease_link_rows"):
+    if not (owners := store.owners("disease_link_rows")):
+        return tables
+    resolver = metabolite_resolver(store.nodes("Metabolite"))
+    for owner in owners:
         rows = store.table(owner, "disease_link_rows").to_pylist()
-        resolver = metabolite_resolver(store.nodes("Metabolite"))
         by_first = resolver.match_all(row["metabolite"] for row in rows)
         missed = [row for row in rows if row["name"] and not _single(by_first[row["metabolite"]])]
         by_name = resolver.match_all(row["name"] for row in missed)
