@@ -5,6 +5,7 @@ python benchmarks/commands.py DB [WORD...]
 With words, only the commands that contain one of them. It trains, so give it a copy.
 """
 
+import argparse
 import contextlib
 import io
 import os
@@ -106,7 +107,11 @@ def main(db, words):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("db", help="a name, an absolute path or a URI")
+    parser.add_argument("words", nargs="*")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for file, text in FILES.items():
             Path(file).write_text(text)
-        main(sys.argv[1], sys.argv[2:])
+        main(options.db, options.words)
