@@ -28,7 +28,7 @@ CASES: tuple[Case, ...] = ("warm", "new row", "new column")
 # The drug task's folds hide whole cells, links or not, which makes its odds five times as high.
 _CALIBRATION = {"disease": (1.02, -0.03), "drug": (0.87, 1.2)}
 _COMPARED = 200  # entities on which the scale of those without links is set
-# Past these, a fit would take hours, or more than 10 GB.
+# About twice the largest fits in docs/speed.md; time and memory rise steeply past them.
 MOST_ENTITIES = 50_000
 MOST_PAIRS = 30_000_000
 
