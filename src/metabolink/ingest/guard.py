@@ -1,7 +1,6 @@
 """A subset loaded over the whole, such as HMDB's serum file, is more often a slip than meant."""
 
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 
 from metabolink.errors import InputError
 from metabolink.ingest.compare import differing
@@ -13,12 +12,7 @@ from metabolink.ingest.tables import Tables
 MOST_REMOVED = 0.2
 
 
-def refuse_large_removals(store: Store, contents: dict[Load, Tables]) -> None:
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda load: _check(store, load, contents[load]), contents))
-
-
-def _check(store: Store, load: Load, content: Tables) -> None:
+def refuse_large_removal(store: Store, load: Load, content: Tables) -> None:
     held: Counter[str] = Counter()
     removed: Counter[str] = Counter()
     for part in store.given_by(load.slot):

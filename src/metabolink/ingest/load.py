@@ -11,7 +11,7 @@ from metabolink.graph.connection import Address, Graph
 from metabolink.graph.server import LocalServer
 from metabolink.graph.writer import Writer, ensure_schema, writing
 from metabolink.ingest.catalogue import CATALOGUE
-from metabolink.ingest.guard import refuse_large_removals
+from metabolink.ingest.guard import refuse_large_removal
 from metabolink.ingest.linking import link
 from metabolink.ingest.plan import Load
 from metabolink.ingest.readers import read
@@ -45,7 +45,8 @@ def ingest(
 def write(writer: Writer, contents: dict[Load, Tables], replace: bool) -> None:
     store, sources = Store(writer.graph), stored_sources(writer.graph)
     if not replace:
-        refuse_large_removals(store, contents)
+        for load, content in contents.items():
+            refuse_large_removal(store, load, content)
     _commit(writer, store, sources | _stage(store, contents))
 
 
