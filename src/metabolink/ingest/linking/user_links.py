@@ -36,11 +36,14 @@ def place_disease_links(store: Store) -> dict[Key, pa.Table]:
 def place_drug_links(store: Store) -> dict[Key, pa.Table]:
     """A drug that the atlas lacks becomes a node of its own; a measure has to be the atlas's."""
     tables: dict[Key, pa.Table] = {}
-    for owner in store.owners("drug_link_rows"):
+    if not (owners := store.owners("drug_link_rows")):
+        return tables
+    resolver = measure_resolver(store.nodes("Measure"))
+    atlas_drugs = drug_resolver(store.nodes("Drug", ["atlas"]))
+    for owner in owners:
         rows = store.table(owner, "drug_link_rows").to_pylist()
-        resolver = measure_resolver(store.nodes("Measure"))
         measures = resolver.match_all(row["measure"] for row in rows)
-        drugs = drug_resolver(store.nodes("Drug", ["atlas"])).match_all(row["drug"] for row in rows)
+        drugs = atlas_drugs.match_all(row["drug"] for row in rows)
         ids = {t: m.entities[0].id if _single(m) else t.casefold() for t, m in drugs.items()}
         nodes = {ids[text]: {"id": ids[text], "name": text} for text in sorted(ids, reverse=True)}
         placed = [(row["line"], measures[row["measure"]], ids[row["drug"]]) for row in rows]
