@@ -88,3 +88,25 @@ def test_names_stay_text(local_kg, demo_files, tmp_path):
     assert (
         networkx.read_graphml(tmp_path / "graph.graphml").nodes["Disease:<b>&x"]["name"] == "<b>&x"
     )
+
+
+@pytest.mark.parametrize(
+    ("command", "target", "own"),
+    [
+        ("export links --to", "a.csv", "a.csv"),
+        ("export links --to", "a.tsv", "a.tsv.about.json"),
+        ("export links --to", "a.xlsx", "a.xlsx"),
+        ("export links --to", "a.npz", "a.npz"),
+        ("export graph --around metformin --to", "a.graphml", "a.graphml"),
+        ("evaluate disease --model degree --folds 2 --jobs 1 --report", "a.html", "a.html"),
+        ("evaluate disease --folds 2 --save-folds", ".", "targets.tsv"),
+    ],
+)
+def test_a_users_file_needs_replace(demo_kg, tmp_path, command, target, own):
+    mine, words = written(tmp_path, own, "mine"), [*command.split(), tmp_path / target]
+    refused = cli(demo_kg, *words)
+    assert (refused.exit_code, "--replace" in refused.stderr) == (1, True)
+    assert (list(tmp_path.iterdir()), mine.read_text()) == ([mine], "mine\n")
+    assert cli(demo_kg, *words, "--replace").exit_code == 0
+    assert mine.read_bytes() != b"mine\n"
+    assert cli(demo_kg, *words).exit_code == 0

@@ -12,6 +12,7 @@ import pandas as pd
 
 from metabolink.api.base import Connected, PathLike, at_least_one, frame, listed
 from metabolink.errors import InputError
+from metabolink.files import OutputFile
 from metabolink.graph.connection import Graph
 from metabolink.graphml.models import DEFAULT_MODEL, make_model, model_class
 from metabolink.graphml.tasks import link_sources, task_named, tasks_with_links
@@ -43,6 +44,7 @@ class EvaluationMethods(Connected):
         report: PathLike | None = None,
         save_folds: PathLike | None = None,
         scores: PathLike | None = None,
+        replace: bool = False,
     ) -> pd.DataFrame:
         """Cross-validate models on the same folds, by default for every task that has links.
 
@@ -54,7 +56,7 @@ class EvaluationMethods(Connected):
         from metabolink.graphml.evaluation.trials import Workers
 
         plan = _Plan(listed(links), listed(exclude), split, test_links, folds, repeats, seed)
-        workers, page, settings = Workers(jobs, dask), _report_path(report), settings or {}
+        workers, page, settings = Workers(jobs, dask), _report_file(report, replace), settings or {}
         given: list[Any] = (
             list(model) if isinstance(model, list | tuple) else [model] * (model is not None)
         )
@@ -67,7 +69,9 @@ class EvaluationMethods(Connected):
         studies = plan.studies(self.graph, tasks)
         if save_folds:
             command = _command("evaluate", tasks[0], plan.options())
-            saved = saved_folds.save_folds(Path(save_folds).expanduser(), studies[0], command)
+            saved = saved_folds.save_folds(
+                Path(save_folds).expanduser(), studies[0], command, replace
+            )
             if not (given or scores):
                 return frame(saved)
         if scores:
@@ -96,6 +100,7 @@ class EvaluationMethods(Connected):
         jobs: int | None = None,
         dask: str | None = None,
         report: PathLike | None = None,
+        replace: bool = False,
     ) -> pd.DataFrame:
         """Choose settings by nested cross-validation: by default lmflnc's and ilmf's, on their
         papers' grids. Column `command` trains the best; `attrs["grid"]` has every point.
@@ -105,7 +110,7 @@ class EvaluationMethods(Connected):
         from metabolink.graphml.evaluation.tuning import grid_points, tune
 
         plan = _Plan(listed(links), listed(exclude), split, test_links, folds, repeats, seed)
-        workers, page, settings = Workers(jobs, dask), _report_path(report), settings or {}
+        workers, page, settings = Workers(jobs, dask), _report_file(report, replace), settings or {}
         names, values = listed(model), {key: _values(v) for key, v in (grid or {}).items()}
         if both := values.keys() & settings.keys():
             raise InputError(f"{both.pop()} is in both --set and --grid. Keep one.")
@@ -182,7 +187,7 @@ class _Plan:
         return {key.replace("_", "-"): value for key, value in vars(self).items()}
 
 
-def _finish(studies: list[Study], page: Path | None, command: str, seed: int) -> pd.DataFrame:
+def _finish(studies: list[Study], page: OutputFile | None, command: str, seed: int) -> pd.DataFrame:
     if page:
         from metabolink.explore.report import write_report
 
@@ -205,14 +210,14 @@ def _finish(studies: list[Study], page: Path | None, command: str, seed: int) ->
     return table
 
 
-def _report_path(report: PathLike | None) -> Path | None:
+def _report_file(report: PathLike | None, replace: bool) -> OutputFile | None:
     """Checked before the work, which may take long."""
     if report is None:
         return None
     path = Path(report).expanduser()
     if path.suffix.lower() not in (".html", ".htm") or not path.parent.is_dir() or path.is_dir():
         raise InputError(f"Cannot write {path}: give a name.html in a folder that exists.")
-    return path
+    return OutputFile(path, replace)
 
 
 def _values(given: str | Iterable[object]) -> list[object]:

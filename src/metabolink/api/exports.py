@@ -46,10 +46,12 @@ class ExportMethods(Connected):
         matrix: bool = False,
         identifiers: bool = False,
         around: str | None = None,
+        replace: bool = False,
     ) -> pd.DataFrame:
         """`scores`, `links` or `similarity` as a DataFrame whose `attrs` say where it came from.
 
         With `to`, that or the `graph` is written to a file, and the DataFrame describes the file.
+        `replace` allows it to overwrite a file of your own.
         """
         from metabolink.explore import export_files, export_graph, export_tables
 
@@ -70,15 +72,14 @@ class ExportMethods(Connected):
             if value and option not in EXPORT_OPTIONS.get(what, given):
                 raise InputError(f"--{option} does not apply to an export of {what}.")
         if what == "graph" and path:
-            export_files.check_format(path, (".graphml",))
+            graphml = export_files.output_file(path, (".graphml",), replace)
             network = self._network(around, model)
             with progress(f"Writing {path}"):
-                export_graph.write_graphml(path, network)
+                export_graph.write_graphml(graphml, network)
             return frame([{"file": str(path), "nodes": len(network.nodes)}])
         if what not in ("scores", "links", "similarity"):
             raise InputError("Export scores, links or similarity, or the graph to a file.")
-        if path:
-            export_files.check_format(path, export_files.TABLE_FORMATS)
+        file = export_files.output_file(path, export_files.TABLE_FORMATS, replace) if path else None
         as_arrays = path is not None and path.suffix.lower() == ".npz"
         if top is not None and at_least_one("--top", top) and (matrix or as_arrays):
             raise InputError("--top is for a table of scores, not a matrix.")
@@ -101,16 +102,16 @@ class ExportMethods(Connected):
         width = table.num_columns
         if identifiers:
             table = export_tables.with_identifiers(graph, table)
-        if path is None:
+        if file is None:
             result = table.to_pandas(types_mapper={pa.int32(): pd.Int64Dtype()}.get)
             result.attrs = about
             return result if isinstance(content, pa.Table) else result.set_index(["id", "name"])
         with progress(f"Writing {len(table):,} rows to {path}"):
             if as_arrays:
                 extra = table.select(range(width, table.num_columns))
-                export_files.write_arrays(path, content, extra, about)
+                export_files.write_arrays(file, content, extra, about)
             else:
-                export_files.write_table(path, table, about)
+                export_files.write_table(file, table, about)
         return frame([{"file": str(path), "rows": len(table), "run": about.get("run")}])
 
     def dataset(

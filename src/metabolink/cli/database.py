@@ -73,6 +73,7 @@ def browse(name: str | None, no_open: bool) -> None:
 @click.option("--links", multiple=True, metavar="NAME", help="Whose links. Default: all.")
 @click.option("--exclude", multiple=True, metavar="TARGET", help="Leave out of a similarity.")
 @click.option("--around", metavar="NAME", help="Only this entity's neighbourhood in the graph.")
+@click.option("--replace", is_flag=True, help="Allow it to overwrite a file of your own.")
 @result_options
 def export(**options: Any) -> None:
     """Write scores, links, a similarity matrix or the graph to a file.

@@ -61,6 +61,7 @@ def _protocol_options(command: Command) -> Command:
         click.option("--jobs", type=int, help="Processes. Default: one a core, at most 8."),
         click.option("--dask", metavar="ADDRESS", help="Run on this Dask scheduler's cluster."),
         click.option("--report", type=FILE, metavar="FILE.html", help="Write tables and figures."),
+        click.option("--replace", is_flag=True, help="Allow it to overwrite files of your own."),
     ]
     for option in reversed(options):
         command = option(command)

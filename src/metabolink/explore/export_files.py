@@ -14,20 +14,30 @@ import pyarrow.parquet
 from metabolink.errors import InputError
 from metabolink.explore.export_tables import About, Matrix
 from metabolink.explore.spreadsheet_text import as_text
-from metabolink.files import replacing
+from metabolink.files import OutputFile
 
 TABLE_FORMATS = (".csv", ".tsv", ".xlsx", ".parquet", ".npz")
 SHEET_ROWS, SHEET_COLUMNS = 1_048_575, 16_384
 
 
-def check_format(path: Path, formats: tuple[str, ...]) -> None:
+def output_file(path: Path, formats: tuple[str, ...], replace: bool) -> OutputFile:
+    """Checks the format, and that neither the file nor the one beside it is the user's."""
     if path.suffix.lower() not in formats:
         raise InputError(f"{path}: the name has to end in {' or '.join(formats)}.")
+    file = OutputFile(path, replace)
+    if path.suffix.lower() in (".csv", ".tsv"):
+        _about_file(file)
+    return file
 
 
-def write_table(path: Path, table: pa.Table, about: About) -> None:
-    extension = path.suffix.lower()
-    with replacing(path) as draft:
+def _about_file(file: OutputFile) -> OutputFile:
+    """Comment lines would trip most readers of CSV, so the origin goes beside it."""
+    return OutputFile(Path(f"{file.path}.about.json"), file.replace)
+
+
+def write_table(file: OutputFile, table: pa.Table, about: About) -> None:
+    extension = file.path.suffix.lower()
+    with file.writing() as draft:
         if extension == ".parquet":
             described = table.replace_schema_metadata({"metabolink": json.dumps(about)})
             pyarrow.parquet.write_table(described, draft, compression="zstd")
@@ -35,11 +45,11 @@ def write_table(path: Path, table: pa.Table, about: About) -> None:
             draft.write_bytes(_workbook(table, about))
         else:
             _write_text(draft, table, "," if extension == ".csv" else "\t")
-            # Comment lines would trip most readers of CSV, so the origin goes beside it.
-            Path(f"{path}.about.json").write_text(json.dumps(about, indent=1) + "\n")
+            with _about_file(file).writing() as beside:
+                beside.write_text(json.dumps(about, indent=1) + "\n")
 
 
-def write_arrays(path: Path, matrix: Matrix, extra: pa.Table, about: About) -> None:
+def write_arrays(file: OutputFile, matrix: Matrix, extra: pa.Table, about: About) -> None:
     """`extra` has further columns about the rows."""
     labels = {
         "row_ids": matrix.rows.ids,
@@ -48,8 +58,8 @@ def write_arrays(path: Path, matrix: Matrix, extra: pa.Table, about: About) -> N
         "column_names": matrix.columns.names,
     } | {f"row_{name}": [v or "" for v in values] for name, values in extra.to_pydict().items()}
     arrays = {name: np.array(texts, str) for name, texts in labels.items()}
-    with replacing(path) as draft, draft.open("wb") as file:
-        np.savez(file, matrix=matrix.values, about=json.dumps(about), allow_pickle=False, **arrays)
+    with file.writing() as draft, draft.open("wb") as npz:
+        np.savez(npz, matrix=matrix.values, about=json.dumps(about), allow_pickle=False, **arrays)
 
 
 def _write_text(path: Path, table: pa.Table, delimiter: str) -> None:

@@ -7,11 +7,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
-from pathlib import Path
 from typing import Any
 
 from metabolink import __version__
-from metabolink.files import replacing
+from metabolink.files import OutputFile
 from metabolink.graph.connection import Graph
 from metabolink.graphml.runs import stored_runs
 from metabolink.ingest.finder import Found
@@ -73,7 +72,7 @@ def as_networkx(network: Network) -> Any:
     return result
 
 
-def write_graphml(path: Path, network: Network) -> None:
+def write_graphml(output: OutputFile, network: Network) -> None:
     """Written line by line, since networkx's writer holds millions of edges as a tree first."""
     about = {key: json.dumps(v) if isinstance(v, dict) else v for key, v in network.about.items()}
     kinds = {
@@ -82,7 +81,7 @@ def write_graphml(path: Path, network: Network) -> None:
         "edge": (e[2] for e in network.edges()),
     }
     keys: dict[str, dict[str, str]] = {}
-    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+    with output.writing() as draft, draft.open("w", encoding="utf-8") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
         file.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
         for kind, items in kinds.items():

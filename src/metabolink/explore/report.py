@@ -6,7 +6,6 @@ import platform
 from base64 import b64encode
 from collections.abc import Sequence
 from importlib import metadata, resources
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from jinja2 import Environment, StrictUndefined
 
 from metabolink import __version__
 from metabolink.explore import report_figures as figures
-from metabolink.files import replacing
+from metabolink.files import OutputFile
 from metabolink.graphml.data import Array, Dataset
 from metabolink.graphml.evaluation.comparison import Study
 from metabolink.graphml.evaluation.trials import fitted_scores
@@ -26,13 +25,13 @@ TOP_LINKS = 20
 _LIBRARIES = ("numpy", "scipy", "matplotlib")
 
 
-def write_report(path: Path, studies: Sequence[Study], command: str, seed: int) -> None:
+def write_report(file: OutputFile, studies: Sequence[Study], command: str, seed: int) -> None:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["svg"] = lambda svg: "data:image/svg+xml;base64," + b64encode(svg).decode()
     template = resources.files("metabolink.explore") / "assets" / "report.html.j2"
     versions = {"metabolink": __version__, "Python": platform.python_version()}
     versions |= {name: metadata.version(name) for name in _LIBRARIES}
-    with progress(f"Writing {path}"), replacing(path) as draft:
+    with progress(f"Writing {file.path}"), file.writing() as draft:
         page = environment.from_string(template.read_text("utf-8")).render(
             parts=[_content(study) for study in studies],
             labels=figures.LABELS,

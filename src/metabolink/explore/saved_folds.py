@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from metabolink.errors import InputError
 from metabolink.explore.spreadsheet_text import as_text
-from metabolink.files import replacing
+from metabolink.files import OutputFile
 from metabolink.graphml.data import Array, Dataset, Side
 from metabolink.graphml.evaluation.comparison import Result, Study
 from metabolink.graphml.evaluation.metrics import assess
@@ -28,21 +28,28 @@ _PAIR = ("metabolite_id", "target_id")
 _DELIMITERS = {".tsv": "\t", ".csv": ","}
 
 
-def save_folds(folder: Path, study: Study, command: str) -> list[dict[str, Any]]:
+def save_folds(folder: Path, study: Study, command: str, replace: bool) -> list[dict[str, Any]]:
     """Writes both sides' ids, and each fold's training and hidden links. Lists the folds."""
     data, folds = study.data, study.folds
     digest = _digest(data, folds)
     if (folder / MANIFEST).exists() and _manifest(folder)["digest"] != digest:
+        # Not even with `replace`: the scores of the old folds would pass for the new ones'.
         raise InputError(f"{folder} holds other folds already. Name a new folder.")
     folder.mkdir(parents=True, exist_ok=True)
+    stems = [_stem(role, fold) for fold in folds for role in ("train", "hidden")]
+    files = {
+        stem: OutputFile(folder / f"{stem}.tsv", replace)
+        for stem in ("metabolites", "targets", *stems)
+    }
+    manifest = OutputFile(folder / MANIFEST, replace)
     for name, side in (("metabolites", data.rows), ("targets", data.columns)):
-        _write(folder / f"{name}.tsv", ("id", "name"), zip(side.ids, side.names, strict=True))
+        _write(files[name], ("id", "name"), zip(side.ids, side.names, strict=True))
     for fold in folds:
         for role, links in (("train", fold.train), ("hidden", fold.hidden)):
             positions = zip(*links.nonzero(), strict=True)
             pairs = ((data.rows.ids[i], data.columns.ids[j]) for i, j in positions)
-            _write(folder / f"{_stem(role, fold)}.tsv", _PAIR, pairs)
-    with replacing(folder / MANIFEST) as draft:
+            _write(files[_stem(role, fold)], _PAIR, pairs)
+    with manifest.writing() as draft:
         draft.write_text(json.dumps({"command": command, "digest": digest}, indent=1) + "\n")
     return [
         {"repeat": fold.repeat, "fold": fold.number, "train": fold.train.nnz}
@@ -86,8 +93,8 @@ def _manifest(folder: Path) -> dict[str, str]:
         ) from None
 
 
-def _write(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+def _write(output: OutputFile, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    with output.writing() as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(header)
         writer.writerows(map(as_text, row) for row in rows)
