@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metabolink.errors import NameNotResolvedError
-from metabolink.ingest.names import disease_resolver, metabolite_resolver
+from metabolink.ingest.names import disease_resolver, metabolite_resolver, term_resolver
 from metabolink.ingest.spelling import other_ids, words
 from metabolink.ingest.tables import table_of_rows
 
@@ -11,7 +11,7 @@ COMPOUNDS = [
     {"id": "HMDB0000011", "name": "Merged acid", "secondary_ids": ["HMDB0000357", "HMDB0000442"]},
     {"id": "HMDB0000357", "name": "Still a record", "chebi_id": "77", "pubchem_id": "88"},
     {"id": "HMDB0000122", "name": "D-Glucose", "kegg_id": "C00031", "pubchem_id": "77"},
-    {"id": "HMDB0000123", "name": "L-Glucose"},
+    {"id": "HMDB0099123", "name": "L-Glucose"},
     {"id": "HMDB0000143", "name": "D-Galactose", "synonyms": ["Glc", "PC", "Brain sugar"]},
     {"id": "HMDB0000190", "name": "L-Lactic acid"},
     {"id": "HMDB0001311", "name": "D-Lactic acid", "synonyms": ["Lactate"]},
@@ -19,7 +19,28 @@ COMPOUNDS = [
     {"id": "HMDB0000220", "name": "Palmitic acid"},
     {"id": "HMDB0000062", "name": "L-Carnitine"},
     {"id": "HMDB0000056", "name": "beta-Alanine"},
-    {"id": "HMDB0000564", "name": "PC(16:0/16:0)"},
+    {"id": "HMDB0000564", "name": "PC(16:0/16:0)", "synonyms": ["PC(32:0)", "PC aa C32:0"]},
+    {"id": "HMDB0000161", "name": "L-Alanine"},
+    {"id": "HMDB0000125", "name": "Glutathione"},
+    {"id": "HMDB0003337", "name": "Oxidized glutathione"},
+    {"id": "HMDB0000902", "name": "NAD"},
+    {"id": "HMDB0001487", "name": "NADH"},
+    {"id": "HMDB0000067", "name": "Cholesterol"},
+    {"id": "HMDB0001401", "name": "Glucose 6-phosphate"},
+    {"id": "HMDB0000164", "name": "Methylamine", "synonyms": ["MMA", "MeNH2"]},
+    {"id": "HMDB0000202", "name": "Methylmalonic acid"},
+    {"id": "HMDB0000464", "name": "Calcium", "synonyms": ["Ca"]},
+    {"id": "HMDB0000619", "name": "Cholic acid"},
+    {"id": "HMDB0000518", "name": "Chenodeoxycholic acid"},
+    {"id": "HMDB0000138", "name": "Glycocholic acid"},
+    {"id": "HMDB0000094", "name": "Citric acid"},
+    {"id": "HMDB0000904", "name": "Citrulline", "synonyms": ["Cit"]},
+    {"id": "HMDB0000214", "name": "Ornithine"},
+    {"id": "HMDB0000806", "name": "Myristic acid", "synonyms": ["C14"]},
+    {"id": "HMDB0001539", "name": "Asymmetric dimethylarginine"},
+    {"id": "HMDB0003334", "name": "Symmetric dimethylarginine"},
+    {"id": "HMDB0000097", "name": "Choline", "formula": "C5H14NO", "synonyms": ["Choline sulfate"]},
+    {"id": "HMDB0000430", "name": "24,25-Dihydroxyvitamin D", "synonyms": ["Vitamin D"]},
 ]
 METABOLITES = metabolite_resolver(table_of_rows("Metabolite", COMPOUNDS))
 
@@ -42,6 +63,18 @@ METABOLITES = metabolite_resolver(table_of_rows("Metabolite", COMPOUNDS))
         ("PC (16:0/16:0)", "PC(16:0/16:0)"),
         ("Glc", "D-Glucose"),
         ("brain  sugar", "D-Galactose"),
+        ("glutathione (oxidized)", "Oxidized glutathione"),
+        ("glutathione, oxidised (GSSG)", "Oxidized glutathione"),
+        ("glutathione, reduced (GSH)", "Glutathione"),
+        ("NAD (reduced)", "NADH"),
+        ("alanine (beta)", "beta-Alanine"),
+        ("alanine [Ala] (\u00b5mol/L)", "L-Alanine"),
+        ("lactate (D-)", "D-Lactic acid"),
+        ("lactate (D)", "D-Lactic acid"),
+        ("glucose (6-phosphate)", "Glucose 6-phosphate"),
+        ("ornithine (ORNI)", "Ornithine"),
+        ("MMA", "Methylmalonic acid"),
+        ("Ca", "Calcium"),
     ],
 )
 def test_names_as_people_write_them(text, name):
@@ -52,8 +85,18 @@ def test_names_as_people_write_them(text, name):
     ("text", "message"),
     [
         ("77", "several metabolites: D-Glucose .*; Still a record"),
-        ("carnitine (C18:1)", "No metabolite"),
-        ("lactate (D)", "No metabolite"),
+        ("carnitine (C18:1)", "'C18:1' may make it another compound"),
+        ("cholesterol (HDL)", "'HDL' may make it another compound"),
+        ("glutathione (GSSG)", "another compound"),
+        ("alanine (d4)", "another compound"),
+        ("MeNH2", "too short to trust. If you mean Methylamine"),
+        ("C14", "code of an acylcarnitine"),
+        ("CA", "short for Citric acid or Cholic acid or Calcium"),
+        ("TCA", "short for Taurocholic acid or Trichloroacetic acid"),
+        ("PC(32:0)", "sum of isomers"),
+        ("PC aa C32:0", "sum of isomers"),
+        ("choline sulfate", "not Choline"),
+        ("vitamin D", "not 24,25-Dihydroxyvitamin D"),
         ("D-glutamate", "No metabolite"),
         ("PC", "NMR measure"),
         ("palmitc acid", "Did you mean: Palmitic acid"),
@@ -64,6 +107,39 @@ def test_names_as_people_write_them(text, name):
 def test_nothing_is_guessed(text, message):
     with pytest.raises(NameNotResolvedError, match=message):
         METABOLITES.one(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "others", "names"),
+    [
+        ("Cit", ["Glu", "ornithine"], ["Citrulline"]),
+        ("Cit (uM)", ["Glu (uM)", "Orn (uM)"], ["Citrulline"]),
+        ("Cit", ["Glc", "Ala", "Total_C"], ["Citric acid"]),
+        ("Cit", ["Ala"], ["Citrulline", "Citric acid"]),
+        ("Cit", ["Glu", "Orn", "lactate"], ["Citrulline", "Citric acid"]),
+        ("CA", ["CDCA", "GCA"], ["Cholic acid"]),
+        ("MMA", ["ADMA", "SDMA"], []),
+    ],
+)
+def test_the_rest_of_a_list_decides_between_meanings(text, others, names):
+    match = METABOLITES.match_all([text, *others])[text]
+    assert [entity.name for entity in match.entities] == names
+
+
+def test_a_diseases_abbreviation_counts_only_from_the_table():
+    rows = [
+        {"id": "MESH:D010300", "name": "Parkinson Disease"},
+        {"id": "OMIM:168600", "name": "PARKINSON DISEASE, LATE-ONSET", "synonyms": ["PD", "PARK"]},
+        {"id": "MESH:D003424", "name": "Crohn Disease"},
+        {"id": "MESH:D011051", "name": "Poliomyelitis", "synonyms": ["Polio"]},
+    ]
+    terms = term_resolver(table_of_rows("DiseaseTerm", rows))
+    assert terms.one("PD").name == "Parkinson Disease"
+    assert terms.one("polio").name == "Poliomyelitis"
+    with pytest.raises(NameNotResolvedError, match="too short to trust"):
+        terms.one("PARK")
+    with pytest.raises(NameNotResolvedError, match="Crohn Disease or Celiac Disease"):
+        terms.one("CD")
 
 
 def test_a_diseases_words_in_any_order():

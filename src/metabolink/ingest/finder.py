@@ -77,9 +77,12 @@ class Finder:
             if alike := [name for (name,) in self._graph.read(_ON_THE_SAME_TERM, id=disease.id)]:
                 note(f"On the same term, with links of their own: {'; '.join(alike)}.")
             return [disease]
-        terms = self.terms.match(text).entities
+        term_match = self.terms.match(text)
+        terms = term_match.entities
         if not terms and self.drugs.match(text).entities:
             raise NameNotResolvedError(f"'{text}' is a drug, not a disease.")
+        if term_match.refusal:
+            raise NameNotResolvedError(self.terms.problem(term_match))
         if not terms:
             near = self.terms.entities["name"].to_pylist()
             raise NameNotResolvedError(self.diseases.problem(match, near))
@@ -118,6 +121,9 @@ class Finder:
         ):
             if resolver.match(text).entities:
                 return find(text)
+        for resolver in (self.metabolites, self.terms):
+            if (match := resolver.match(text)).refusal:
+                raise NameNotResolvedError(resolver.problem(match))
         others = (self.diseases, self.drugs, self.measures)
         also = [name for resolver in others for name in resolver.entities["name"].to_pylist()]
         near = self.metabolites.suggestions(text, also)

@@ -10,11 +10,6 @@ _PLAIN = str.maketrans(
 )
 _NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _WORD = re.compile(r"[^\W_]+")
-_NOTE = re.compile(r"(.+?) [(\[]([^()\[\]]*)[)\]]\*?")
-_CHAINS = re.compile(r"\d+:\d+|^c\d+")
-_STEREO = re.compile(r"\d*[dlrsez]|dl|cis|trans|[+/-]+")
-# Names that spell their own chains out, so that chains in brackets only repeat them.
-_SPELT_OUT = re.compile(r"^(?!.*(phosph|fatty|sulf)).*(ate|ic acid)$|oyl|acetyl|propionyl|butyryl")
 _SUGAR = re.compile(r"ose\b|itol\b|osamine|uron(ic|ate)|glucon(ic|ate)|glycer(ic|ate|aldehyde)")
 _L_SUGAR = re.compile(r"fucose|rhamnose|arabinose|sorbose|idur")
 
@@ -47,23 +42,35 @@ def other_ids(text: str) -> list[str]:
     return [re.sub(r"^(inchikey=|kegg:|cpd:|cas[: ] ?|drugbank:)", "", text)]
 
 
-def compound_spellings(text: str) -> list[list[str]]:
-    """Groups of names that `text` may stand for, the closest group first."""
-    name = folded(text).translate(_PLAIN).rstrip("*")
-    stems = [name]
-    if note := _NOTE.fullmatch(name):
-        stems.append(f"{note[1]}({note[2]})")
-        is_part_of_name = _STEREO.fullmatch(note[2]) or (
-            _CHAINS.search(note[2]) and not _SPELT_OUT.search(note[1])
-        )
-        if not is_part_of_name:
-            stems.append(note[1])
-    groups = []
-    for stem in stems:
-        forms = [stem, re.sub(r"ate$", "ic acid", stem), re.sub(r"ic acid$", "ate", stem)]
-        natural = "d-" if _SUGAR.search(stem) and not _L_SUGAR.search(stem) else "l-"
-        mirrored = [
-            f.removeprefix(natural) if f.startswith(natural) else natural + f for f in forms
-        ]
-        groups += [forms[:1], forms[1:], mirrored]
-    return groups
+def plain(text: str) -> str:
+    """Without Greek letters, typographic dashes or the star of a tentative identification."""
+    return folded(text).translate(_PLAIN).rstrip("* ")
+
+
+def as_written(text: str) -> list[str]:
+    return [folded(text)]
+
+
+def as_plain(text: str) -> list[str]:
+    return [plain(text)]
+
+
+def number_after(prefixes: str, text: str) -> list[str]:
+    number = re.fullmatch(rf"(?:{prefixes})[:_ ]*(\d+)", folded(text))
+    return [number[1]] if number else []
+
+
+def acid_or_anion(text: str) -> list[str]:
+    name = plain(text)
+    return [re.sub(r"ate$", "ic acid", name), re.sub(r"ic acid$", "ate", name)]
+
+
+def natural_form(text: str) -> list[str]:
+    """With or without the D- of a sugar or the L- of anything else."""
+    name = plain(text)
+    natural = "d-" if _SUGAR.search(name) and not _L_SUGAR.search(name) else "l-"
+    forms = [name, *acid_or_anion(name)]
+    return [f.removeprefix(natural) if f.startswith(natural) else natural + f for f in forms]
+
+
+OTHER_FORMS = (acid_or_anion, natural_form)  # the closest first
