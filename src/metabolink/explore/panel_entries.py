@@ -78,6 +78,8 @@ def match_entries(graph: Graph, finder: Finder, entries: list[Entry]) -> None:
     """Fill in each entry's metabolite and measure. An ambiguous one is never guessed."""
     texts = {text for entry in entries for text in entry.texts}
     measures, metabolites = finder.measures.match_all(texts), finder.metabolites.match_all(texts)
+    # Cit is the label of a measure even where the list has decided for citrulline.
+    measures |= {text: Match(text) for text in texts if metabolites[text].tier == "abbreviation"}
     pairs = [(Entity(*r[:2]), Entity(*r[2:])) for r in map(tuple, graph.read(_MEASURED))]
     compound_of, measure_of = dict(pairs), {compound: measure for measure, compound in pairs}
     for entry in entries:
@@ -106,7 +108,9 @@ def match_rows(finder: Finder, entries: Iterable[Entry], suggest: int | None = N
             row |= {f"{kind}_id": entity and entity.id, kind: entity and entity.name}
         if entry.found:
             row["matched_by"] = entry.match.tier
-        elif (missed := missed + 1) <= (suggest or missed) or entry.match.tier:
+        elif (
+            (missed := missed + 1) <= (suggest or missed) or entry.match.tier or entry.match.refusal
+        ):
             labels = finder.measures.entities["id"].to_pylist()
             row["problem"] = finder.metabolites.problem(entry.match, labels).replace("\n", " ")
         else:
