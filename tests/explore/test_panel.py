@@ -5,7 +5,7 @@ from scipy import stats
 from support import cli, cli_rows
 
 from metabolink.errors import InputError
-from metabolink.explore.panel_entries import read_entries
+from metabolink.explore.panel_reading import read_panel
 from metabolink.explore.panel_scores import enrichment, false_discovery_rates
 
 ALTERED = ["leucine", "Ile", "valine"]
@@ -39,7 +39,7 @@ def table(tmp_path):
     ],
 )
 def test_where_selects(table, where, expected):
-    entries = read_entries(table, None, where)
+    entries = read_panel(table, where=where).entries
     assert len(entries) == 5
     assert [entry.texts[0] for entry in entries if entry.altered] == expected.split()
 
@@ -60,7 +60,7 @@ def test_where_selects(table, where, expected):
 )
 def test_where_refuses(table, where, message):
     with pytest.raises(InputError, match=message):
-        read_entries(table, None, where)
+        read_panel(table, where=where)
 
 
 def test_the_statistics_are_scipys():
@@ -136,7 +136,7 @@ def test_an_unknown_id_falls_back_on_the_name(demo_kg, tmp_path):
 )
 def test_a_bare_number_is_an_id_only_under_its_heading(tmp_path, content, texts):
     (tmp_path / "table.csv").write_text(content + content.split("\n")[1])
-    assert read_entries(tmp_path / "table.csv", None, None)[0].texts == texts
+    assert read_panel(tmp_path / "table.csv").entries[0].texts == texts
 
 
 def test_a_file_of_strangers_is_an_error(demo_kg, table):

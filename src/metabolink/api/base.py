@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self, TypeVar
+from typing import IO, Any, Self, TypeVar
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ from metabolink.graph.processes import Running
 from metabolink.graph.server import LocalServer
 
 PathLike = str | os.PathLike[str]
+Table = PathLike | pd.DataFrame | IO[bytes]
 Item = TypeVar("Item", bound=PathLike)
 
 
@@ -75,6 +76,22 @@ def listed(given: Item | Iterable[Item] | None) -> list[Item]:
     if given is None:
         return []
     return [given] if isinstance(given, str | os.PathLike) else list(given)
+
+
+def each(given: str | Iterable[str] | None) -> list[str | None]:
+    """A name, a list of names or none, as the values to ask with in turn."""
+    return [None] if given is None else [*names(given)]
+
+
+def names(given: str | Iterable[str]) -> list[str]:
+    if not (found := listed(given)) or not all(isinstance(name, str) for name in found):
+        raise InputError("Give a name, or a list of one or more names, as text.")
+    return list(dict.fromkeys(found))
+
+
+def with_notes(result: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    result.attrs["notes"] = notes
+    return result
 
 
 def model_name(given: str | None) -> str | None:

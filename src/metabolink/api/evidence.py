@@ -2,62 +2,74 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
-from pathlib import Path
+from itertools import product
 
 import pandas as pd
 
-from metabolink.api.base import Connected, PathLike, at_least_one, frame
+from metabolink.api.base import Connected, Table, at_least_one, frame, names, with_notes
 from metabolink.ingest.finder import Finder
+from metabolink.progress import note
 
 
 class EvidenceMethods(Connected):
     def explain(
-        self, metabolite: str, target: str, *, model: str | None = None, top: int = 5
+        self,
+        metabolite: str | Iterable[str],
+        target: str | Iterable[str],
+        *,
+        model: str | None = None,
+        top: int = 5,
     ) -> pd.DataFrame:
-        """A pair's strongest reasons, each with its path and a Cypher query that draws it."""
+        """Each pair's strongest reasons, with their paths and Cypher queries that draw them."""
         from metabolink.explore.explain import COLUMNS, explain
 
+        pairs = list(product(names(metabolite), names(target)))
         graph, top = self.graph, at_least_one("--top", top)
-        rows = graph.undisturbed(lambda: explain(graph, metabolite, target, model, top))
+        rows = graph.undisturbed(
+            lambda: [row for one, other in pairs for row in explain(graph, one, other, model, top)]
+        )
         return frame(rows, COLUMNS).astype({"rank": "Int64", "contribution": float})
 
     def panel(
         self,
-        file: PathLike | Iterable[str],
+        file: Table | Iterable[str],
         *,
         column: str | None = None,
         where: str | None = None,
-        background: PathLike | Iterable[str] | None = None,
+        sheet: str | None = None,
+        background: Table | Iterable[str] | None = None,
+        background_sheet: str | None = None,
         model: str | None = None,
         top: int = 10,
         matches: bool = False,
     ) -> pd.DataFrame:
-        """Diseases, then drug classes, for the altered metabolites in a file or a list of names.
+        """Diseases, then drug classes, for the altered metabolites in a table or a list of names.
 
         With `matches`, how each entry was matched instead.
         """
-        from metabolink.explore import panel, panel_entries
+        from metabolink.explore import panel, panel_entries, panel_reading
 
         top = at_least_one("--top", top)
-        entries = panel_entries.read_entries(_source(file), column, where)
+        listings = [panel_reading.read_panel(file, column, where, sheet)]
         if background is not None:
-            entries = [entry for entry in entries if entry.altered]
-            entries += panel_entries.read_background(_source(background), column)
+            listings[0].entries = [entry for entry in listings[0].entries if entry.altered]
+            listings.append(panel_reading.read_background(background, column, background_sheet))
         graph, finder = self.graph, Finder(self.graph)
+        for listing in listings:
+            panel_reading.settle_headings(listing, finder.metabolites, finder.measures)
+        entries = [entry for listing in listings for entry in listing.entries]
+        notes = [f"{listing.name}: {text}" for listing in listings for text in listing.notes]
+        for text in notes:
+            note(text)
         panel_entries.match_entries(graph, finder, entries)
         if matches:
-            return frame(panel_entries.match_rows(finder, entries), panel_entries.MATCH_COLUMNS)
+            rows = panel_entries.match_rows(finder, entries)
+            return with_notes(frame(rows, panel_entries.MATCH_COLUMNS), notes)
         has_background = background is not None or where is not None
         panel.tell_matches(finder, entries, has_background)
         rows = graph.undisturbed(
             lambda: panel.rank_targets(graph, entries, has_background, model, top)
         )
-        return frame(rows, panel.COLUMNS).astype({"p_value": float, "fdr": float})
-
-
-def _source(given: PathLike | Iterable[str]) -> Path | list[str]:
-    if isinstance(given, str | os.PathLike):
-        return Path(given).expanduser()
-    return [str(name) for name in given]
+        result = frame(rows, panel.COLUMNS).astype({"p_value": float, "fdr": float})
+        return with_notes(result, notes)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from pathlib import Path
+from itertools import product
 
 import pandas as pd
 
-from metabolink.api.base import Connected, PathLike, at_least_one, frame, listed, model_name
+from metabolink.api.base import Connected, Table, at_least_one, each, frame, listed, model_name
 from metabolink.explore import asking, status
 from metabolink.graphml.tasks import tasks_with_links
 
@@ -46,12 +46,12 @@ class ModelMethods(Connected):
     def predict(
         self,
         *,
-        disease: str | None = None,
-        drug: str | None = None,
-        metabolite: str | None = None,
-        measure: str | None = None,
-        smiles: str | None = None,
-        similar_to: PathLike | None = None,
+        disease: str | Iterable[str] | None = None,
+        drug: str | Iterable[str] | None = None,
+        metabolite: str | Iterable[str] | None = None,
+        measure: str | Iterable[str] | None = None,
+        smiles: str | Iterable[str] | None = None,
+        similar_to: Table | None = None,
         top: int | None = None,
         known: bool = False,
         model: str | None = None,
@@ -59,23 +59,37 @@ class ModelMethods(Connected):
         biospecimen: str | None = None,
         merge_isomers: bool = False,
     ) -> pd.DataFrame:
-        """New links, best first: 10 for a target and 5 for a metabolite, unless `top` is given."""
-        request = asking.Request(
-            disease=disease,
-            drug=drug,
-            metabolite=metabolite,
-            measure=measure,
-            smiles=smiles,
-            similar_to=None if similar_to is None else Path(similar_to).expanduser(),
-            top=None if top is None else at_least_one("--top", top),
-            known=known,
-            model=model_name(model),
-            candidates=candidates,
-            biospecimen=biospecimen,
-            merge_isomers=merge_isomers,
-        )
+        """New links, best first: 10 for a target and 5 for a metabolite, unless `top` is given.
+
+        A list of names gives the answer for each in turn.
+        """
+        table = None
+        if similar_to is not None:
+            from metabolink.ingest.readers.grid import table_source
+
+            table = table_source(similar_to)
+        asked = product(*map(each, (disease, drug, metabolite, measure, smiles)))
+        requests = [
+            asking.Request(
+                disease=one_disease,
+                drug=one_drug,
+                metabolite=one_metabolite,
+                measure=one_measure,
+                smiles=one_smiles,
+                similar_to=table,
+                top=None if top is None else at_least_one("--top", top),
+                known=known,
+                model=model_name(model),
+                candidates=candidates,
+                biospecimen=biospecimen,
+                merge_isomers=merge_isomers,
+            )
+            for one_disease, one_drug, one_metabolite, one_measure, one_smiles in asked
+        ]
         graph = self.graph
-        rows = graph.undisturbed(lambda: asking.predict(graph, request))
+        rows = graph.undisturbed(
+            lambda: [row for one in requests for row in asking.predict(graph, one)]
+        )
         optional = ("listed_under", "ctd_evidence", "pubmed_ids")
         return frame(rows, asking.COLUMNS).astype(
             {"rank": "Int64"} | dict.fromkeys(optional, "string")

@@ -2,40 +2,45 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from metabolink.api.base import Connected, PathLike, frame, frame_of_lists, listed
+from metabolink.api.base import Connected, Table, frame, frame_of_lists, names, with_notes
 from metabolink.errors import InputError, NameNotResolvedError
 from metabolink.explore import status
+from metabolink.explore.load_summary import summary_notes, summary_rows
 from metabolink.ingest.finder import Finder
-from metabolink.ingest.schema import SLOTS
 from metabolink.progress import note
 
 
 class SourceMethods(Connected):
     def ingest(
         self,
-        paths: PathLike | Iterable[PathLike],
+        paths: Table | Iterable[Table],
         *,
         source: str | None = None,
         name: str | None = None,
         replace: bool = False,
         metabolite_column: str | None = None,
         target_column: str | None = None,
+        sheet: str | None = None,
+        where: str | None = None,
         inferred_genes: int | None = 50,
     ) -> pd.DataFrame:
-        """Load files or folders. `source` is the CLI's `--as`; `inferred_genes=None` keeps all."""
+        """Load files, folders or a DataFrame of links.
+
+        `source` is the CLI's `--as`; `inferred_genes=None` keeps all.
+        """
         from metabolink.ingest.load import create, ingest, read_all
         from metabolink.ingest.plan import plan
         from metabolink.ingest.readers import ReadOptions
+        from metabolink.ingest.readers.grid import is_table, table_source
 
-        options = ReadOptions(metabolite_column, target_column, inferred_genes)
-        loads = plan([Path(path).expanduser() for path in listed(paths)], source, name, options)
+        options = ReadOptions(metabolite_column, target_column, inferred_genes, sheet, where)
+        given = [paths] if is_table(paths) or not isinstance(paths, Iterable) else list(paths)
+        loads = plan([table_source(one) for one in given], source, name, options)
         contents = {}
         if server := self._new_server():
             contents = read_all(loads)
@@ -45,30 +50,13 @@ class SourceMethods(Connected):
         return self._summary(ingest(self.graph, loads, replace, contents))
 
     def _summary(self, outcomes: dict[str, str]) -> pd.DataFrame:
-        reasons = Counter((row["source"], row["detail"]) for row in status.unplaced(self.graph))
-        rows = []
-        for row in status.sources(self.graph):
-            if (slot := row["name"]) in outcomes:
-                why = [f"{n:,} {reason}" for (of, reason), n in reasons.most_common() if of == slot]
-                rows.append(
-                    {"source": slot, "outcome": outcomes[slot]}
-                    | {
-                        c: row[c]
-                        for c in ("release", "records", "nodes", "relationships", "links", "task")
-                    }
-                    | {"unplaced": row["unplaced"], "why_unplaced": "; ".join(why[:3]) or None}
-                    | {"left_out": row["left_out"]}
-                )
-        for slot in sorted(outcomes.keys() - SLOTS):
-            if own := status.own_targets(self.graph, slot):
-                note(
-                    f"Only {slot} has these diseases or drugs: {'; '.join(own[:5])}"
-                    f"{f' and {len(own) - 5:,} more' if own[5:] else ''}. To add to a loaded one, "
-                    "use its name."
-                )
+        rows = summary_rows(self.graph, outcomes)
+        notes = summary_notes(self.graph, outcomes)
         if any(row["unplaced"] for row in rows):
-            note("To list the rows that were not placed: metabolink status unplaced")
-        return frame(rows)
+            notes.append("To list the rows that were not placed: metabolink status unplaced")
+        for text in notes:
+            note(text)
+        return with_notes(frame(rows), notes)
 
     def status(self, section: str | None = None) -> pd.DataFrame:
         """One row for each thing; `kind` tells them apart.
@@ -82,25 +70,28 @@ class SourceMethods(Connected):
         rows = graph.undisturbed(lambda: [row for rows_of in wanted for row in rows_of(graph)])
         return frame(rows, None if rows else ["kind", "name"])
 
-    def forget(self, source: str) -> pd.DataFrame:
+    def forget(self, source: str | Iterable[str]) -> pd.DataFrame:
         """Leave the graph as if this source had never been loaded. Returns the sources left."""
         from metabolink.ingest.load import forget
 
-        forget(self.graph, source)
+        for one in names(source):
+            forget(self.graph, one)
         return self.status("sources")
 
-    def map(self, disease: str, term: str | None) -> pd.DataFrame:
+    def map(self, disease: str | Iterable[str], term: str | None) -> pd.DataFrame:
         """Map a disease to a term for good, or with `None` to no term."""
         from metabolink.ingest.load import correct
 
         finder = Finder(self.graph)
-        found = finder.disease(disease)
-        if found.label != "Disease":
-            raise NameNotResolvedError(f"'{disease}' is a term, and no source has links for it.")
+        diseases = {text: finder.disease(text) for text in names(disease)}
+        for text, found in diseases.items():
+            if found.label != "Disease":
+                raise NameNotResolvedError(f"'{text}' is a term, and no source has links for it.")
         to = None if term is None else finder.term(term)
-        correct(self.graph, found.id, to.id if to else None)
-        row = {"disease": found.name, "term_id": to and to.id, "term": to and to.name}
-        return frame([row])
+        for found in diseases.values():
+            correct(self.graph, found.id, to.id if to else None)
+        mapped = {"term_id": to and to.id, "term": to and to.name}
+        return frame([{"disease": found.name} | mapped for found in diseases.values()])
 
     def query(
         self, cypher: str, params: Mapping[str, Any] | None = None, *, write: bool = False

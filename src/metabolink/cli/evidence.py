@@ -50,7 +50,9 @@ def explain(**options: Any) -> None:
 @click.argument("file", type=FILE)
 @click.option("--column", help="The column of names or ids. Default: found by its heading.")
 @click.option("--where", help="Which rows are altered. The whole table is then the background.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several.")
 @click.option("--background", type=FILE, help="Everything that was measured, for the p-values.")
+@click.option("--background-sheet", metavar="NAME", help="The same as --sheet, for --background.")
 @model_option
 @click.option("--top", default=10, show_default=True, help="How many diseases, and drug classes.")
 @click.option("--matches", is_flag=True, help="List how each entry is matched, and stop.")

@@ -36,6 +36,8 @@ def _count_or_all(ctx: click.Context, parameter: click.Parameter, value: str) ->
 @click.option("--replace", is_flag=True, help="Allow it to remove over a fifth of a source.")
 @click.option("--metabolite-column", help="The heading of a table's metabolites or measures.")
 @click.option("--target-column", help="The heading of a table's diseases or drugs.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several.")
+@click.option("--where", metavar="CONDITION", help="Which rows of a table are links.")
 @click.option(
     "--inferred-genes",
     default="50",
@@ -51,6 +53,7 @@ def ingest(**options: Any) -> None:
     Example:
       metabolink ingest downloads/
       metabolink ingest my_links.xlsx --name cohort
+      metabolink ingest results.xlsx --sheet plasma --where 'FDR<0.05'
     """
     show_loads(connected().ingest(**options))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from metabolink.errors import InputError
 from metabolink.explore.predictions import Question, Row, answer, found_in
@@ -13,6 +13,9 @@ from metabolink.graphml.runs import METABOLITE_TOP, Run, find_run, trained_tasks
 from metabolink.graphml.tasks import TASKS
 from metabolink.ingest.finder import Finder, Found
 from metabolink.progress import note
+
+if TYPE_CHECKING:
+    from metabolink.ingest.readers.grid import TableSource
 
 COLUMNS = (
     *("metabolite_id", "metabolite", "target_id", "target", "score", "rank", "known", "model"),
@@ -28,7 +31,7 @@ class Request:
     metabolite: str | None
     measure: str | None
     smiles: str | None
-    similar_to: Path | None
+    similar_to: TableSource | None
     top: int | None
     known: bool
     model: str | None

@@ -19,6 +19,8 @@ from metabolink.graphml.runs import Run, find_run
 from metabolink.ingest.finder import Finder
 from metabolink.ingest.names import Match, Resolver
 from metabolink.ingest.readers import sheet
+from metabolink.ingest.readers.grid import TableSource
+from metabolink.ingest.readers.numbers import parse_number
 from metabolink.progress import note
 
 VALUE_HEADINGS = ("similarity", "score", "correlation", "value", "r")
@@ -62,7 +64,7 @@ def by_structure(graph: Graph, run: Run, smiles: str, questions: list[Question])
 
 
 def by_similarity(
-    graph: Graph, path: Path, model_name: str | None, question: Question
+    graph: Graph, path: TableSource, model_name: str | None, question: Question
 ) -> tuple[Run, list[Row]]:
     """Known drugs or measures down the first column, and a column for each new one."""
     table = sheet.read_sheet(path, ("drug", "measure", "name", *VALUE_HEADINGS))
@@ -86,7 +88,7 @@ def by_similarity(
         if seen.setdefault(column, line.line) != line.line:
             raise InputError(f"{where}: '{line.cells[0]}' is on line {seen[column]} too. Keep one.")
         similarity[:, column] = [_similarity(where, cell) for cell in line.cells[1:]]
-    names = [path.stem if h.lower() in ("", *VALUE_HEADINGS) else h for h in header[1:]]
+    names = [Path(path.name).stem if h.lower() in ("", *VALUE_HEADINGS) else h for h in header[1:]]
     if not similarity.any(axis=1).all():
         raise InputError(f"{path}: a column has no similarity but zero, so nothing can be said.")
     rows = []
@@ -123,7 +125,4 @@ def _similarity(where: str, cell: str) -> float:
 
 def _number(cell: str) -> float | None:
     # No similarity has thousands, so a comma can only be a decimal one.
-    try:
-        return float(cell.replace(",", ".").replace("\u2212", "-"))
-    except ValueError:
-        return None
+    return parse_number(cell, frozenset("," if "," in cell else "."))

@@ -1,34 +1,22 @@
-"""A panel's entries: read from a list or a results table, and matched to the graph."""
+"""A panel's entries: as they are matched to the graph."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
-from metabolink.errors import InputError
-from metabolink.explore import panel_where
 from metabolink.explore.predictions import Row
 from metabolink.graph.connection import Graph
 from metabolink.ingest.finder import Finder
 from metabolink.ingest.names import Entity, Match
-from metabolink.ingest.readers.headings import MEASURES, METABOLITE_IDS, METABOLITE_NAMES
-from metabolink.ingest.readers.links import id_prefix, with_prefix
-from metabolink.ingest.readers.sheet import Sheet, read_sheet
-from metabolink.progress import note
 
 MATCH_COLUMNS = (
     *("line", "entry", "altered", "metabolite_id", "metabolite", "measure_id", "measure"),
     *("matched_by", "problem"),
 )
-_IDS = (*METABOLITE_IDS, MEASURES[0])
-_NAMES = (*METABOLITE_NAMES, "biochemical", "analyte", "feature", "id")
 _MEASURED = """
 MATCH (a:Measure)-[:MEASURES]->(m:Metabolite) RETURN a.id, a.name, m.id, m.name ORDER BY a.id
 """
-
-Source = Path | list[str]
 
 
 @dataclass
@@ -43,35 +31,6 @@ class Entry:
     @property
     def found(self) -> Entity | None:
         return self.metabolite or self.measure
-
-
-def read_entries(source: Source, column: str | None, where: str | None) -> list[Entry]:
-    if not isinstance(source, Path):
-        if column or where:
-            raise InputError("`column` and `where` need a file, not a list of names.")
-        return [Entry(n, [text.strip()], True) for n, text in enumerate(source, 1) if text.strip()]
-    conditions = [] if where is None else panel_where.columns_named(where)
-    sheet = read_sheet(source, (*_IDS, *_NAMES, *conditions, column or ""))
-    prefixes = {n: id_prefix(sheet, n) for n in _naming_columns(sheet, column)}
-    chosen = sheet.rows if where is None else panel_where.selected(sheet, where)
-    if sheet.rows and not chosen:
-        raise InputError(f"No row of {source} meets {where!r}. Loosen the condition.")
-    lines = {row.line for row in chosen}
-    entries = [
-        Entry(row.line, texts, row.line in lines)
-        for row in sheet.rows
-        if (texts := [with_prefix(row.cells[n], p) for n, p in prefixes.items() if row.cells[n]])
-    ]
-    if not entries:
-        raise InputError(f"{source} names no metabolite. {sheet.describe_columns()}")
-    return entries
-
-
-def read_background(source: Source, column: str | None) -> list[Entry]:
-    """`column` applies if the file has it: a background is often a bare list."""
-    if column and (isinstance(source, list) or read_sheet(source, [column]).find(column) is None):
-        column = None
-    return [Entry(entry.line, entry.texts, False) for entry in read_entries(source, column, None)]
 
 
 def match_entries(graph: Graph, finder: Finder, entries: list[Entry]) -> None:
@@ -117,26 +76,3 @@ def match_rows(finder: Finder, entries: Iterable[Entry], suggest: int | None = N
             row["problem"] = f"No metabolite matches '{entry.match.text}'."
         rows.append(row)
     return rows
-
-
-def _naming_columns(sheet: Sheet, column: str | None) -> list[int]:
-    if column is not None:
-        return [sheet.column(column)]
-    # A platform's own numbers for its features would be taken for ChEBI or PubChem ids.
-    usable = [
-        position
-        for position in range(len(sheet.header))
-        if id_prefix(sheet, position) or any(_has_letters(r.cells[position]) for r in sheet.rows)
-    ]
-    found = (
-        next((position for one in headings if (position := sheet.find(one)) in usable), None)
-        for headings in (_IDS, _NAMES)
-    )
-    positions = [position for position in found if position is not None]
-    if not positions and len(sheet.header) > 1 and usable:
-        note(f"Reading names from column {usable[0] + 1} of {sheet.path}. For another: --column")
-    return positions or usable[:1] or [0]
-
-
-def _has_letters(cell: str) -> bool:
-    return bool(re.search(r"[^\W\d]|\d-\d\d-\d", cell))  # or is a CAS number

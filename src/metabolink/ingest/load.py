@@ -139,6 +139,7 @@ def _describe(load: Load, content: Tables) -> Source:
         "task": next((task for task, names in LINK_TABLES.items() if filled & set(names)), None),
         "records": content.records,
         "left_out": [f"{count:,} {why}" for why, count in sorted((+content.left_out).items())],
+        "notes": content.notes,
         "state": "loading",
     }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,8 @@ from pathlib import Path
 
 from metabolink.errors import InputError
 from metabolink.ingest.readers import ReadOptions, UnknownFileError, recognise
+from metabolink.ingest.readers.grid import TableSource
+from metabolink.ingest.readers.wording import option
 from metabolink.ingest.schema import SLOTS
 from metabolink.progress import note
 
@@ -19,7 +22,7 @@ NOT_DATA = {".md", ".pdf", ".part", ".crdownload", ".md5", ".sha256", ".ini", ".
 
 @dataclass(frozen=True)
 class Load:
-    path: Path
+    path: TableSource
     slot: str
     kind: str  # which reader: the slot, "links" or "hmdb-links"
     options: ReadOptions
@@ -35,24 +38,32 @@ class Load:
         columns = [self.options.metabolite_column, self.options.target_column]
         if self.kind == "ctd-genes-full":
             return json.dumps({"inferred_genes": self.options.inferred_genes})
-        return json.dumps({"columns": columns}) if self.kind == "links" and any(columns) else None
+        given = {"columns": any(columns) and columns}
+        choices = given | {"sheet": self.options.sheet, "where": self.options.where}
+        choices = {name: choice for name, choice in choices.items() if choice}
+        return json.dumps(choices) if self.kind == "links" and choices else None
 
 
 def plan(
-    paths: Sequence[Path], source: str | None, name: str | None, options: ReadOptions
+    paths: Sequence[TableSource], source: str | None, name: str | None, options: ReadOptions
 ) -> list[Load]:
     if source is not None and source not in (*SLOTS, "links"):
         raise InputError(f"'{source}' is no source. Choose from: {', '.join(SLOTS)}, links.")
-    files = list({file.resolve(): file for path in paths for file in _files(path)}.values())
+    on_disk = {f.resolve(): f for path in paths if isinstance(path, Path) for f in _files(path)}
+    files = [*on_disk.values(), *(path for path in paths if not isinstance(path, Path))]
     if len(files) > 1 and (name is not None or source):
         raise InputError("--name and --as take one file at a time.")
     loads: dict[str, Load] = {}
     for file in files:
         named_columns = len(files) == 1 and (options.metabolite_column or options.target_column)
+        if not isinstance(file, Path) and source not in (None, "links"):
+            raise InputError(f"{file} can only be a table of links. Give {source} as a path.")
         try:
-            kind = source or ("links" if named_columns else recognise(file))
+            kind = source or (
+                recognise(file) if isinstance(file, Path) and not named_columns else "links"
+            )
         except UnknownFileError:
-            if file in paths or file.suffix.lower() != ".txt":
+            if file in paths or not file.name.lower().endswith(".txt"):
                 raise
             note(f"Passing over {file}: not a data file.")
             continue
@@ -65,6 +76,10 @@ def plan(
         loads[load.slot] = load
     if not loads:
         raise InputError(f"No data files in {', '.join(map(str, paths)) or 'an empty list'}.")
+    if all(load.kind != "links" for load in loads.values()):
+        for parameter, choice in (("sheet", options.sheet), ("where", options.where)):
+            if choice is not None:
+                raise InputError(f"{option(parameter)} is for a table of links, and none is given.")
     return list(loads.values())
 
 
@@ -83,12 +98,12 @@ def _files(path: Path) -> Iterator[Path]:
         raise InputError(f"{path}: no such file or folder.")
 
 
-def _load(file: Path, kind: str, name: str | None, options: ReadOptions) -> Load:
+def _load(file: TableSource, kind: str, name: str | None, options: ReadOptions) -> Load:
     if kind != "links" and name in (None, kind):
         return Load(file, kind, kind, options)
     if kind not in ("links", "hmdb"):
         raise InputError(f"{file} is {kind}. --name is for tables of links and HMDB files.")
-    stem = Path(file.stem).stem if file.suffix in (".gz", ".zip", ".bz2", ".xz") else file.stem
+    stem = Path(re.sub(r"\.(gz|zip|bz2|xz)$", "", file.name)).stem
     slot = (stem if name is None else name).strip()
     if slot.lower() in SLOTS or not slot.isprintable() or slot[:1] in ("", "_"):
         raise InputError(f"{file}: the name '{slot}' is reserved. Give another with --name.")

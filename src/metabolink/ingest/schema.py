@@ -88,6 +88,9 @@ ROWS: dict[str, dict[str, pa.DataType]] = {
     },
     "correction_rows": {"disease_id": TEXT, "term_id": TEXT},
     "unplaced_rows": {"line": COUNT, "value": TEXT, "reason": TEXT},
+    # Of a user's rows: those not matched by id or exact name, and those that match an earlier link.
+    "inexact_rows": {"line": COUNT, "value": TEXT, "match": TEXT, "method": TEXT},
+    "repeated_rows": {"line": COUNT},
 }
 
 SCHEMAS: dict[str, pa.Schema] = (

@@ -20,6 +20,7 @@ class Tables:
     records: int  # how many records or rows the file has
     release: str | None = None
     left_out: Counter[str] = field(default_factory=Counter)  # reason -> records or rows
+    notes: list[str] = field(default_factory=list)  # what else the user should know
 
 
 def table(name: str, columns: Mapping[str, Any]) -> pa.Table:

@@ -1,6 +1,9 @@
-"""ASSOCIATED_WITH from users' own tables, whose rows name things in any way."""
+"""ASSOCIATED_WITH from users' own tables, whose rows name things in any way.
 
-from typing import Any
+Each row ends as a link, as a repeat of one, or as unplaced.
+"""
+
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -12,6 +15,13 @@ DISEASE_LINKS = "Metabolite-ASSOCIATED_WITH-Disease"
 DRUG_LINKS = "Measure-ASSOCIATED_WITH-Drug"
 
 
+class _Link(NamedTuple):
+    line: int
+    match: Match  # of its metabolite or measure
+    target_id: str
+    doubts: list[dict[str, str]]  # its matches that the user should check
+
+
 def place_disease_links(store: Store) -> dict[Key, pa.Table]:
     tables: dict[Key, pa.Table] = {}
     if not (owners := store.owners("disease_link_rows")):
@@ -19,18 +29,29 @@ def place_disease_links(store: Store) -> dict[Key, pa.Table]:
     resolver = metabolite_resolver(store.nodes("Metabolite"))
     for owner in owners:
         rows = store.table(owner, "disease_link_rows").to_pylist()
-        by_first = resolver.match_all(row["metabolite"] for row in rows)
-        missed = [row for row in rows if row["name"] and not _single(by_first[row["metabolite"]])]
-        by_name = resolver.match_all(row["name"] for row in missed)
-        placed = []
-        for row in rows:
-            match, second = by_first[row["metabolite"]], by_name.get(row["name"])
-            if not _single(match) and second and _single(second):
-                match = second
-            placed.append((row["line"], match, row["disease_id"]))
-        missing = "not in the loaded HMDB" if len(resolver.entities) else "HMDB is not loaded yet"
-        tables |= _tables(owner, DISEASE_LINKS, placed, missing)
+        texts = (row[column] for row in rows for column in ("metabolite", "name") if row[column])
+        matches = resolver.match_all(texts)
+        links = [
+            _disease_link(row, matches[row["metabolite"]], matches.get(row["name"])) for row in rows
+        ]
+        is_loaded = len(resolver.entities) > 0
+        missing = "not in the loaded HMDB" if is_loaded else "HMDB is not loaded yet"
+        tables |= _tables(owner, DISEASE_LINKS, links, missing, is_loaded)
     return tables
+
+
+def _disease_link(row: dict[str, Any], first: Match, by_name: Match | None) -> _Link:
+    """The id counts, and the name where the id is unknown."""
+    match = first
+    if by_name and not _single(first) and (_single(by_name) or not first.tier):
+        match = by_name if by_name.tier else first
+    doubts = _doubts(match)
+    if by_name and by_name.tier == "name" and _single(first):
+        [entity] = first.entities
+        if entity not in by_name.entities:
+            method = f"id, though the row's name is that of {by_name.entities[0]}"
+            doubts = [{"value": first.text, "match": str(entity), "method": method}]
+    return _Link(row["line"], match, row["disease_id"], doubts)
 
 
 def place_drug_links(store: Store) -> dict[Key, pa.Table]:
@@ -46,11 +67,14 @@ def place_drug_links(store: Store) -> dict[Key, pa.Table]:
         drugs = atlas_drugs.match_all(row["drug"] for row in rows)
         ids = {t: m.entities[0].id if _single(m) else t.casefold() for t, m in drugs.items()}
         nodes = {ids[text]: {"id": ids[text], "name": text} for text in sorted(ids, reverse=True)}
-        placed = [(row["line"], measures[row["measure"]], ids[row["drug"]]) for row in rows]
-        missing = (
-            "not an atlas measure" if len(resolver.entities) else "the atlas is not loaded yet"
-        )
-        tables |= _tables(owner, DRUG_LINKS, placed, missing)
+        links = []
+        for row in rows:
+            measure, drug = measures[row["measure"]], drugs[row["drug"]]
+            doubts = _doubts(measure) + _doubts(drug)
+            links.append(_Link(row["line"], measure, ids[drug.text], doubts))
+        is_loaded = len(resolver.entities) > 0
+        missing = "not an atlas measure" if is_loaded else "the atlas is not loaded yet"
+        tables |= _tables(owner, DRUG_LINKS, links, missing, is_loaded)
         tables[owner, "Drug"] = table_of_rows("Drug", list(nodes.values()))
     return tables
 
@@ -59,22 +83,35 @@ def _single(match: Match) -> bool:
     return len(match.entities) == 1
 
 
+def _doubts(match: Match) -> list[dict[str, str]]:
+    """Nothing for a match by id or exact name. A bare number does not say whose id it is."""
+    is_id = match.tier == "id" or (match.tier == "other id" and not match.text.isdecimal())
+    if not _single(match) or is_id or match.tier == "name":
+        return []
+    return [{"value": match.text, "match": str(match.entities[0]), "method": match.tier or ""}]
+
+
 def _tables(
-    owner: str, name: str, rows: list[tuple[int, Match, str]], missing: str
+    owner: str, name: str, links: list[_Link], missing: str, is_loaded: bool
 ) -> dict[Key, pa.Table]:
     pairs = set()
-    unplaced: list[dict[str, Any]] = []
-    for line, match, target in rows:
-        if _single(match):
-            pairs.add((match.entities[0].id, target))
-            continue
-        reason = missing
-        if match.entities:
-            reason = f"matches several: {', '.join(entity.id for entity in match.entities[:5])}"
-        elif match.tier:
-            reason = "an NMR measure, and no single compound in the graph"
-        unplaced.append({"line": line, "value": match.text, "reason": reason})
-    return {
-        (owner, name): table_of_rows(name, [{"start": a, "end": b} for a, b in sorted(pairs)]),
-        (owner, "unplaced_rows"): table_of_rows("unplaced_rows", unplaced),
+    rows: dict[str, list[dict[str, Any]]] = {
+        name: [] for name in ("unplaced_rows", "inexact_rows", "repeated_rows")
     }
+    for line, match, target, doubts in links:
+        if not _single(match):
+            reason = (is_loaded and _why_unplaced(match)) or missing
+            rows["unplaced_rows"].append({"line": line, "value": match.text, "reason": reason})
+            continue
+        rows["inexact_rows"] += [{"line": line, **doubt} for doubt in doubts]
+        if (pair := (match.entities[0].id, target)) in pairs:
+            rows["repeated_rows"].append({"line": line})
+        pairs.add(pair)
+    rows[name] = [{"start": start, "end": end} for start, end in sorted(pairs)]
+    return {(owner, table): table_of_rows(table, content) for table, content in rows.items()}
+
+
+def _why_unplaced(match: Match) -> str | None:
+    if match.entities:
+        return f"matches several: {', '.join(entity.id for entity in match.entities[:5])}"
+    return match.tier and "an NMR measure, and no single compound in the graph"

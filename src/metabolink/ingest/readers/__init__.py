@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from metabolink.errors import InputError
 
 if TYPE_CHECKING:
+    from metabolink.ingest.readers.grid import TableSource
     from metabolink.ingest.tables import Tables
 
 # kind -> module and function. A module is imported only when its kind is read.
@@ -40,6 +41,8 @@ class ReadOptions:
     metabolite_column: str | None = None
     target_column: str | None = None
     inferred_genes: int | None = 50  # kept for each term of CTD's full file; None keeps all
+    sheet: str | None = None
+    where: str | None = None
 
 
 def recognise(path: Path) -> str:
@@ -49,7 +52,7 @@ def recognise(path: Path) -> str:
     return kind_of(path)
 
 
-def read(path: Path, kind: str, options: ReadOptions | None = None) -> Tables:
+def read(path: TableSource, kind: str, options: ReadOptions | None = None) -> Tables:
     """Parse and check a whole file. Several threads may each read their own."""
     if kind not in READERS:
         raise InputError(f"There is no source {kind!r}. Choose from {', '.join(READERS)}.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import reduce
 from pathlib import Path
 
 import pyarrow as pa
@@ -21,7 +22,11 @@ from metabolink.ingest.readers.columns import (
     split,
     split_each,
 )
-from metabolink.ingest.readers.ctd_header import find_header, require_processes
+from metabolink.ingest.readers.ctd_header import (
+    find_header,
+    require_processes,
+    require_whole_report,
+)
 from metabolink.ingest.readers.delimited import Layout, batches, trimmed, uses_quotes
 from metabolink.ingest.readers.stream import head_text
 from metabolink.ingest.tables import Tables, table, table_of_rows
@@ -37,6 +42,7 @@ class Report:
             raise InputError(
                 f"{path} lacks the columns of CTD's file for {kinds[0]}. Check the file and --as."
             )
+        require_whole_report(header, path)
         self.path, self.release = path, header.release
         self.layout = Layout(
             columns=header.columns,
@@ -108,11 +114,16 @@ def read_medic(path: Path, options: ReadOptions) -> Tables:
 
 def read_processes(path: Path, options: ReadOptions) -> Tables:
     report = Report(path, "ctd-go")
-    rows = report.rows("goid", "goname", "diseaseid", "diseasename", "inferencegeneqty")
+    genes = [name for name in report.layout.columns if name.startswith("inferencegene")]
+    rows = report.rows("goid", "goname", "diseaseid", "diseasename", *genes)
     rows = report.keep(rows, matches(rows["goid"], GO_PATTERN), "no valid GO id")
     # A row with no gene rests on the chemical-disease links, which no model may see.
-    has_genes = pc.fill_null(pc.not_equal(rows["inferencegeneqty"], "0"), True)
-    rows = report.keep(rows, has_genes, "inferred through chemicals alone")
+    if genes:
+        patterns = {name: "[1-9]" if name.endswith("qty") else r"\w" for name in genes}
+        has_genes = reduce(pc.or_, (matches(rows[name], patterns[name]) for name in genes))
+        rows = report.keep(rows, has_genes, "inferred through chemicals alone")
+    elif any(name.startswith("inferencechemical") for name in report.layout.columns):
+        raise InputError(f"{path} lacks the column InferenceGeneQty. Load CTD's own file.")
     processes = nodes("GOTerm", rows["goid"], name=rows["goname"])
     require_processes(set(processes["name"].drop_null().to_pylist()), path)
     name = "GOTerm-INVOLVED_IN-DiseaseTerm"

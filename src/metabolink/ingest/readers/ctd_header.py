@@ -61,6 +61,15 @@ def _release(header: str) -> str | None:
     return f"{match[3]}-{_MONTHS.index(match[1]) + 1:02}-{match[2]:0>2}"
 
 
+def require_whole_report(header: Header, path: Path) -> None:
+    """The batch query answers in the reports' columns, with one more for what was asked."""
+    if "input" in header.columns:
+        raise InputError(
+            f"{path} is an export from CTD's batch query, which holds only what was asked for. "
+            f"Load CTD's whole file for {header.kind} instead."
+        )
+
+
 def require_processes(go_names: set[str], path: Path) -> None:
     """CTD's three GO files share one header, so only the terms' names tell them apart."""
     for aspect, pattern in _OTHER_ASPECTS.items():

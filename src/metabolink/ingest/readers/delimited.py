@@ -14,10 +14,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from metabolink.errors import InputError
-from metabolink.ingest.readers.stream import MAX_RECORD_BYTES, ahead, line_at, pieces
+from metabolink.ingest.readers.stream import ahead, line_at, pieces
 from metabolink.progress import note
-
-csv.field_size_limit(MAX_RECORD_BYTES)
 
 _QUOTED_CELL = re.compile(r'\t"[^\t\n]*"[\t\n]')
 _CELL_THAT_OPENS_WITH_A_QUOTATION = re.compile(r'\t"[^\t\n]*[^"\t\n][\t\n]')

@@ -8,9 +8,15 @@ from pathlib import Path
 
 from metabolink.errors import InputError
 from metabolink.ingest.readers import UnknownFileError, headings
-from metabolink.ingest.readers.ctd_header import Header, find_header, require_processes
-from metabolink.ingest.readers.sheet import is_table
+from metabolink.ingest.readers.cells import heading_keys
+from metabolink.ingest.readers.ctd_header import (
+    Header,
+    find_header,
+    require_processes,
+    require_whole_report,
+)
 from metabolink.ingest.readers.stream import first_bytes, head_text, is_binary
+from metabolink.ingest.readers.text_table import find_delimiter
 from metabolink.ingest.readers.workbook import is_workbook
 from metabolink.ingest.readers.xml_records import root_tag
 
@@ -51,6 +57,7 @@ def kind_of(path: Path) -> str:
     if head.startswith("<"):
         return _xml_kind(head, path)
     if header := find_header(head):
+        require_whole_report(header, path)
         if header.kind == "ctd-go":
             require_processes(_go_names(head, header), path)
         return header.kind
@@ -67,7 +74,8 @@ def kind_of(path: Path) -> str:
     for pattern, what, advice in _NEAR_MISSES:
         if re.search(pattern, head, re.MULTILINE):
             raise InputError(f"{path} is {what}. {advice}.")
-    if is_table(head, headings.ALL):
+    is_json = head.startswith(("{", "["))
+    if not is_json and find_delimiter(head.split("\n"), heading_keys(headings.ALL)):
         return "links"
     raise _unknown(path)
 

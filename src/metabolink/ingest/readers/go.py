@@ -20,6 +20,8 @@ _OBO_LINE = re.compile(r"\n(\[|(?:id|name|namespace|alt_id|is_a|is_obsolete):) *
 _OBO_RELEASE = re.compile(r"^data-version: *(?:releases/)?(\S+)", re.MULTILINE)
 _GAF_RELEASE = re.compile(r"!(?:date-)?generated: *(\d{4}-\d\d-\d\d)", re.IGNORECASE)
 _GAF_COLUMNS = ["db", "object_id", "symbol", "qualifier", "go_id", *map(str, range(6, 18))]
+_GAF_TAXON = "13"  # the gene's species, and then that of any organism it acts on
+_HUMAN = r"^(\w+:)?9606($|\|)"
 _GAF_HEADER = re.compile(r'(?:"?!.*\n|[ \t]*\n)*')
 
 
@@ -82,8 +84,15 @@ def read_annotations(path: Path, options: ReadOptions) -> Tables:
         header_lines=header.count("\n"),
         fewest_cells=15,
     )
-    rows = read_columns(path, layout, _GAF_COLUMNS[:5])
+    rows = read_columns(path, layout, [*_GAF_COLUMNS[:5], _GAF_TAXON])
     count, left_out = len(rows), Counter[str]()
+    taxa = rows[_GAF_TAXON]
+    is_human = pc.or_(matches(taxa, _HUMAN), pc.invert(matches(taxa, r"\d")))
+    rows = keep(rows, is_human, left_out, "gene of another species")
+    if count and not len(rows):
+        raise InputError(
+            f"{path} annotates another species ({taxa[0]}), not humans. Load GO's human GAF file."
+        )
     rows = keep(rows, matches(rows["go_id"], GO_PATTERN), left_out, "no valid GO id")
     rows = keep(rows, pc.is_valid(rows["symbol"]), left_out, "no gene symbol")
     is_negated = matches(rows["qualifier"], r"(?i)(^|\|)NOT($|\|)")

@@ -1,76 +1,183 @@
-"""A user's own table of metabolite-disease or drug-measure links."""
+"""A user's own table of metabolite-disease or drug-measure links.
+
+Every row becomes a link row or is counted as left out. One that names several diseases counts
+once for each.
+"""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from functools import cache
+
+import pyarrow as pa
 
 from metabolink.errors import InputError
-from metabolink.ingest.readers import ReadOptions
-from metabolink.ingest.readers.headings import (
-    ALL,
-    CHEBI_IDS,
-    DISEASE_IDS,
-    DISEASES,
-    DRUGS,
-    HMDB_IDS,
-    LABELS,
-    MEASURES,
-    METABOLITE_IDS,
-    METABOLITE_NAMES,
-    PUBCHEM_IDS,
-    TARGETS,
+from metabolink.ingest.readers import ReadOptions, headings, naming
+from metabolink.ingest.readers.cells import heading_key
+from metabolink.ingest.readers.grid import TableSource
+from metabolink.ingest.readers.labels import Labels
+from metabolink.ingest.readers.sheet import Row, Sheet, read_sheet
+from metabolink.ingest.readers.targets import (
+    Target,
+    UnclearTargetsError,
+    diseases_of,
+    is_reference,
+    split_names,
 )
-from metabolink.ingest.readers.identifiers import disease_id, hmdb_accession, mesh_id, omim_id
-from metabolink.ingest.readers.sheet import Row, Sheet, heading_key, read_sheet
-from metabolink.ingest.tables import Tables, table_of_rows
+from metabolink.ingest.readers.where import columns_named, select
+from metabolink.ingest.readers.wording import counted, on_lines, option, quoted
+from metabolink.ingest.tables import Tables, table, table_of_rows
 
-_NO, _YES = {"0", "0.0", "false", "no"}, {"1", "1.0", "true", "yes"}
 _ATLAS_DRUG = re.compile(r"[A-Z]_\S")
 
 
-def read_links(path: Path, options: ReadOptions) -> Tables:
+def read_links(source: TableSource, options: ReadOptions) -> Tables:
     named = [name for name in (options.metabolite_column, options.target_column) if name]
-    sheet = read_sheet(path, [*named, *ALL])
-    target = _target_column(sheet, options.target_column)
-    metabolites = _metabolite_columns(sheet, options.metabolite_column, target)
-    left_out: Counter[str] = Counter()
-    rows = list(_positive_rows(sheet, left_out, used=[target, *metabolites]))
-    if _holds_drugs(sheet, target, metabolites[0]):
-        tables = _drug_links(rows, metabolites, target, left_out)
-    else:
-        tables = _disease_links(sheet, rows, metabolites, target, left_out)
+    sheet = read_sheet(source, [*named, *headings.ALL], options.sheet, columns_named(options.where))
+    links = _LinkTable(sheet, options)
+    tables = links.tables()
+    left_out = Counter({reason: len(lines) for reason, lines in links.left_out.items()})
     if sheet.rows and not any(len(found) for found in tables.values()):
         raise InputError(
-            f"{path} has no row with a link: {left_out.most_common(1)[0][0]}. "
-            "Check the columns, or name them with --metabolite-column and --target-column."
+            f"{source} has no row with a link: {left_out.most_common(1)[0][0]}. Check the columns, "
+            f"or name them with {option('metabolite_column')} and {option('target_column')}."
         )
-    return Tables(tables, len(sheet.rows), None, left_out)
+    return Tables(tables, len(sheet.rows) + links.added_rows, None, left_out, links.notes())
 
 
-def _is_under(sheet: Sheet, column: int, headings: list[str]) -> bool:
-    return heading_key(sheet.header[column]) in map(heading_key, headings)
+class _LinkTable:
+    def __init__(self, sheet: Sheet, options: ReadOptions) -> None:
+        self._sheet, self._where = sheet, options.where
+        self._target = _target_column(sheet, options.target_column)
+        self._metabolites = _metabolite_columns(sheet, options.metabolite_column, self._target)
+        self._has_drugs = _holds_drugs(sheet, self._target, self._metabolites[0])
+        found = () if self._has_drugs else map(sheet.find, headings.DISEASE_IDS)
+        self._ids = sorted({column for column in found if column is not None})
+        self._named = [*self._metabolites, self._target, *self._ids]
+        naming.check_lengths(sheet, self._named)
+        self._selection = select(sheet, options.where)
+        self._labels = Labels(sheet, self._named, self._selection.columns)
+        # An export has one target a row, whatever its name holds.
+        self._may_split = sheet.find("target id") is None
+        self._cached_targets = cache(self._targets)
+        self.left_out: dict[str, list[int]] = defaultdict(list)  # reason -> lines
+        self.added_rows = 0
+        self._split_lines: list[int] = []
+        self._unused_id_lines: list[int] = []
+
+    def tables(self) -> dict[str, pa.Table]:
+        lines, firsts, seconds, keys = [], [], [], []
+        targets: dict[str, Target] = {}
+        seen: dict[str, set[str]] = defaultdict(set)
+        for line, given, target in self._links():
+            if (known := targets.setdefault(target.id, target)) != target:
+                targets[target.id] = known.completed_by(target)
+            if given[0] in seen[target.id]:
+                self.left_out["repeated link"].append(line)
+                continue
+            seen[target.id].add(given[0])
+            lines.append(line)
+            firsts.append(given[0])
+            seconds.append(given[-1] if len(given) > 1 else None)
+            keys.append(target.id)
+        if self._has_drugs:
+            columns = {"line": lines, "measure": firsts, "drug": keys}
+            return {"drug_link_rows": table("drug_link_rows", columns)}
+        columns = {"line": lines, "metabolite": firsts, "name": seconds, "disease_id": keys}
+        return {
+            "Disease": table_of_rows("Disease", [one._asdict() for one in targets.values()]),
+            "disease_link_rows": table("disease_link_rows", columns),
+        }
+
+    def notes(self) -> list[str]:
+        used = {*self._named, *self._labels.columns, *self._selection.columns}
+        notes = [*self._sheet.notes, *self._sheet.unused_note(used), *self._selection.notes]
+        if self._split_lines:
+            notes.append(
+                f"Several {'drugs' if self._has_drugs else 'diseases'} in a cell, read as a row "
+                f"for each ({counted(self.added_rows, 'more record')}): "
+                f"{on_lines(self._split_lines)}."
+            )
+        if self._unused_id_lines:
+            lines = on_lines(self._unused_id_lines)
+            notes.append(f"Disease ids not used, as they are not one OMIM or MeSH id: {lines}.")
+        return notes + [f"Left out, {why}: {on_lines(on)}." for why, on in self.left_out.items()]
+
+    def _links(self) -> Iterator[tuple[int, list[str], Target]]:
+        """Each link's line, its metabolite's ids and name, and its target."""
+        prefixes = {column: naming.id_prefix(self._sheet, column) for column in self._metabolites}
+        with_prefix = cache(naming.with_prefix)
+        chosen = None if self._where is None else {row.line for row in self._selection.rows}
+        for row in self._sheet.rows:
+            line, cells = row
+            if chosen is not None and line not in chosen:
+                self.left_out[f"not meeting {self._where!r}"].append(line)
+                continue
+            given = [with_prefix(cells[c], prefix) for c, prefix in prefixes.items() if cells[c]]
+            for target in self._row_targets(row, given):
+                if is_reference(target.name or ""):
+                    self.left_out[f"in the reference group {target.name!r}"].append(line)
+                else:
+                    yield line, given, target
+
+    def _row_targets(self, row: Row, given: list[str]) -> list[Target]:
+        """Nothing, once it has been counted, for a row that is no link."""
+        line, cells = row
+        name = "" if self._target in self._ids else cells[self._target]
+        try:
+            targets, has_used_ids = self._cached_targets(name, *(cells[c] for c in self._ids))
+        except UnclearTargetsError:
+            raise InputError(
+                f"{self._sheet.name}, line {line}: {quoted([cells[self._target]])} could be one "
+                "disease or several. Give each a row of its own, or one id for each name."
+            ) from None
+        reason: str | None
+        if any(map(naming.is_totals, (*given, name))):
+            reason = "row of totals"
+        elif not given:
+            reason = "no measure" if self._has_drugs else "no metabolite"
+        elif not targets:
+            reason = "no drug" if self._has_drugs else "no disease"
+        else:
+            reason = self._labels.why_no_link(row)
+        if reason:
+            self.left_out[reason].append(line)
+            return []
+        if not has_used_ids:
+            self._unused_id_lines.append(line)
+        if len(targets) > 1:
+            self._split_lines.append(line)
+            self.added_rows += len(targets) - 1
+        return targets
+
+    def _targets(self, name: str, *ids: str) -> tuple[list[Target], bool]:
+        if not self._has_drugs:
+            return diseases_of(name, ids, self._may_split)
+        drugs = split_names(name) if self._may_split or not name else [name]
+        return [Target(drug, drug, None, None) for drug in drugs], True
 
 
 def _target_column(sheet: Sheet, named: str | None) -> int:
     if named:
         return sheet.column(named)
-    disease, drug = sheet.find(*DISEASES, *DISEASE_IDS), sheet.find(*DRUGS)
+    disease = sheet.find(*headings.DISEASES, *headings.DISEASE_IDS)
+    drug = sheet.find(*headings.DRUGS)
     if disease is not None and drug is not None:
         raise InputError(
-            f"{sheet.path} has both {sheet.header[disease]!r} and {sheet.header[drug]!r}. "
-            "Choose one with --target-column."
+            f"{sheet.name} has both {sheet.header[disease]!r} and {sheet.header[drug]!r}. "
+            f"Choose one with {option('target_column')}."
         )
-    column = sheet.find(*DISEASES, *DRUGS, *TARGETS, *DISEASE_IDS)
+    column = sheet.find(
+        *headings.DISEASES, *headings.DRUGS, *headings.TARGETS, *headings.DISEASE_IDS
+    )
     if column is None:
         raise InputError(
-            f"{sheet.path} has no column of diseases or drugs. {sheet.describe_columns()}\n"
-            "Head one 'disease' or 'drug', or name it with --target-column."
+            f"{sheet.name} has no column of diseases or drugs. {sheet.describe_columns()}\n"
+            f"Head one 'disease' or 'drug', or name it with {option('target_column')}."
         )
-    return column
+    return sheet.without_twin(column, "target_column")
 
 
 def _metabolite_columns(sheet: Sheet, named: str | None, target: int) -> list[int]:
@@ -78,111 +185,28 @@ def _metabolite_columns(sheet: Sheet, named: str | None, target: int) -> list[in
     if named:
         columns = [sheet.column(named)]
     else:
-        found = [sheet.find(heading) for heading in ("measure id", *METABOLITE_IDS)]
-        found.append(sheet.find(*METABOLITE_NAMES))
-        columns = [column for column in dict.fromkeys(found) if column is not None]
+        found = [sheet.find(heading) for heading in ("measure id", *headings.METABOLITE_IDS)]
+        found.append(sheet.find(*headings.METABOLITE_NAMES))
+        columns = [
+            sheet.without_twin(column, "metabolite_column")
+            for column in dict.fromkeys(found)
+            if column is not None
+        ]
     columns = [column for column in columns if column != target]
     if not columns:
         raise InputError(
-            f"{sheet.path} has no column of metabolites. {sheet.describe_columns()}\n"
-            "Head one 'metabolite' or 'measure', or name it with --metabolite-column."
+            f"{sheet.name} has no column of metabolites. {sheet.describe_columns()}\n"
+            f"Head one 'metabolite' or 'measure', or name it with {option('metabolite_column')}."
         )
-    return columns
+    usable = [column for column in columns if naming.can_name(sheet, column)]
+    return usable or [naming.require_names(sheet, columns[0])]
 
 
 def _holds_drugs(sheet: Sheet, target: int, metabolite: int) -> bool:
-    if _is_under(sheet, target, [*DISEASES, *DISEASE_IDS]):
+    if sheet.is_under(target, [*headings.DISEASES, *headings.DISEASE_IDS]):
         return False
-    if "drug" in heading_key(sheet.header[target]) or _is_under(sheet, target, DRUGS):
+    if "drug" in heading_key(sheet.header[target]) or sheet.is_under(target, headings.DRUGS):
         return True
     ids = sheet.find("target id")
-    labels = [row.cells[target if ids is None else ids] for row in sheet.rows]
-    return _is_under(sheet, metabolite, MEASURES) or all(map(_ATLAS_DRUG.match, labels))
-
-
-def _positive_rows(sheet: Sheet, left_out: Counter[str], used: list[int]) -> Iterator[Row]:
-    """Tables for machine learning list non-links too, marked 0 or false."""
-    label = sheet.find(*LABELS)
-    if label in used or label is None:
-        yield from sheet.rows
-        return
-    is_binary = {row.cells[label].lower() for row in sheet.rows} <= _NO | _YES | {""}
-    for row in sheet.rows:
-        if is_binary and row.cells[label].lower() in _NO:
-            left_out[f"marked as no link under {sheet.header[label]!r}"] += 1
-        else:
-            yield row
-
-
-def _drug_links(
-    rows: list[Row], measures: list[int], drug: int, left_out: Counter[str]
-) -> dict[str, Any]:
-    links: dict[tuple[str, str], dict[str, Any]] = {}
-    for line, cells in rows:
-        measure = next((cells[column] for column in measures if cells[column]), "")
-        if not measure or not cells[drug]:
-            left_out["no measure" if not measure else "no drug"] += 1
-        elif (measure, cells[drug]) in links:
-            left_out["repeated link"] += 1
-        else:
-            links[measure, cells[drug]] = {"line": line, "measure": measure, "drug": cells[drug]}
-    return {"drug_link_rows": table_of_rows("drug_link_rows", list(links.values()))}
-
-
-def _disease_links(
-    sheet: Sheet, rows: list[Row], metabolites: list[int], target: int, left_out: Counter[str]
-) -> dict[str, Any]:
-    id_columns = sorted({c for heading in DISEASE_IDS if (c := sheet.find(heading)) is not None})
-    name_column = None if target in id_columns else target
-    prefixes = {column: id_prefix(sheet, column) for column in metabolites}
-    diseases: dict[str, dict[str, str | None]] = {}
-    links: dict[tuple[str, str], dict[str, Any]] = {}
-    for line, cells in rows:
-        given = [with_prefix(cells[c], prefixes[c]) for c in metabolites if cells[c]]
-        name = "" if name_column is None else cells[name_column]
-        disease = _disease(name, [cells[column] for column in id_columns], left_out)
-        key = disease["id"]
-        if not given or key is None:
-            left_out["no metabolite" if not given else "no disease"] += 1
-            continue
-        first = diseases.setdefault(key, disease)
-        first.update({field: value for field, value in disease.items() if not first[field]})
-        if (given[0], key) in links:
-            left_out["repeated link"] += 1
-            continue
-        second = given[-1] if len(given) > 1 else None
-        links[given[0], key] = {
-            "line": line,
-            "metabolite": given[0],
-            "name": second,
-            "disease_id": key,
-        }
-    return {
-        "Disease": table_of_rows("Disease", list(diseases.values())),
-        "disease_link_rows": table_of_rows("disease_link_rows", list(links.values())),
-    }
-
-
-def id_prefix(sheet: Sheet, column: int) -> str:
-    prefixes = {"HMDB": HMDB_IDS, "CHEBI:": CHEBI_IDS, "CID:": PUBCHEM_IDS}
-    return next((p for p, headings in prefixes.items() if _is_under(sheet, column, headings)), "")
-
-
-def with_prefix(cell: str, prefix: str) -> str:
-    """Only its column says whose id a bare number is."""
-    if prefix and (number := re.fullmatch(r"([0-9]+)(?:[.,]0+)?", cell)):
-        cell = prefix + number[1]
-    return hmdb_accession(cell) or cell
-
-
-def _disease(name: str, ids: list[str], left_out: Counter[str]) -> dict[str, str | None]:
-    if omim_id(name) or mesh_id(name):
-        name, ids = "", [name, *ids]
-    omim = next(filter(None, map(omim_id, ids)), None)
-    mesh = next(filter(None, map(mesh_id, ids)), None)
-    unusable = [text for text in ids if text and not omim_id(text) and not mesh_id(text)]
-    if not (name or omim or mesh) and unusable and not unusable[0][0].isdigit():
-        name = unusable.pop(0)  # another vocabulary's id still tells one disease from the next
-    left_out["disease id that is neither OMIM's nor MeSH's (ignored)"] += len(unusable)
-    key = disease_id(name) or mesh or (omim and f"OMIM:{omim}")
-    return {"id": key, "name": name or None, "omim_id": omim, "mesh_id": mesh}
+    labels = sheet.cells(target if ids is None else ids)
+    return sheet.is_under(metabolite, headings.MEASURES) or all(map(_ATLAS_DRUG.match, labels))

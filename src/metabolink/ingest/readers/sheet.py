@@ -1,226 +1,225 @@
-"""Tables and lists as people save them: CSV, TSV, a workbook, or one name a line."""
+"""Tables and lists as people save them: a header, and rows that line up with it."""
 
 from __future__ import annotations
 
-import csv
-import io
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
-from typing import NamedTuple
+from functools import cached_property
 
 from metabolink.errors import InputError
-from metabolink.ingest.readers import stream, workbook
+from metabolink.ingest.readers.cells import (
+    Row,
+    count_filled,
+    count_known,
+    heading_key,
+    heading_keys,
+)
+from metabolink.ingest.readers.grid import Grid, TableSource, read_grid
+from metabolink.ingest.readers.header import check_alignment, has_row_names, header_position
+from metabolink.ingest.readers.numbers import AmbiguousNumberError, decimal_marks, parse_number
+from metabolink.ingest.readers.wording import on_lines, option, quoted
 
-_SAMPLE_ROWS = 50  # searched for the delimiter and the header
-_DELIMITERS = "\t;,|"
-_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-"})
-_NUMBER = re.compile(r"-?[\d.,]+(e-?\d+)?", re.IGNORECASE)
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
-# The comma of 2,3-butanediol, N,N-dimethylglycine or 18:2(9Z,12Z); the semicolon of 18:1;O2.
-_INSIDE_A_NAME = re.compile(r"\b(\d+[A-Za-z]*|[NOS])'*,(\d+[A-Za-z]*|[NOS])'*[-,)]|:\d+;\d?O")
+__all__ = ["Row", "Sheet", "as_written", "read_sheet", "sheet_from_grid", "sheet_of"]
+
+_PLACEHOLDERS = frozenset(
+    {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "-", "\N{EN DASH}", "\N{EM DASH}"}
+    | {"\N{MINUS SIGN}"}
+)
 
 
-class Row(NamedTuple):
-    line: int
-    cells: list[str]  # trimmed; "" where empty or NA
+class _Missing(str):
+    """An empty cell that remembers its placeholder, since `-` can also be a sign."""
+
+    written: str
+
+
+def as_written(cell: str) -> str:
+    return cell.written if isinstance(cell, _Missing) else cell
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """Every row has as many cells as the header. A bare list has the header [""]."""
+    """Every row has as many cells as the header, "" where empty or NA. No header is all ""."""
 
-    path: Path
+    name: str
     header: list[str]
     header_line: int | None
     rows: list[Row]
+    notes: list[str]  # what was passed over
 
     def find(self, *headings: str) -> int | None:
         """The column under the first of these headings that the sheet has, in any spelling."""
-        keys = [heading_key(cell) for cell in self.header]
-        for heading in headings:
-            if heading and heading in self.header:
-                return self.header.index(heading)
-            if (key := heading_key(heading)) and key in keys:
-                return keys.index(key)
+        for heading in filter(None, headings):
+            alike = [n for n, key in enumerate(self._keys) if key and key == heading_key(heading)]
+            exact = [n for n, cell in enumerate(self.header) if cell == heading]
+            if columns := alike or exact:
+                return self._only(columns)
         return None
 
+    def named(self, heading: str) -> int | None:
+        """As `find`, for a heading that the user typed: its exact spelling comes first."""
+        exact = [n for n, cell in enumerate(self.header) if cell and cell == heading]
+        return self._only(exact) if exact else self.find(heading)
+
     def column(self, heading: str) -> int:
-        """The column that the user named."""
-        position = self.find(heading)
+        position = self.named(heading)
         if position is None:
-            raise InputError(f"{self.path} has no column {heading!r}. {self.describe_columns()}")
+            raise InputError(f"{self.name} has no column {heading!r}. {self.describe_columns()}")
         return position
+
+    def without_twin(self, column: int, parameter: str) -> int:
+        """Refuse `x` beside `x.1` or `x 2`, as pandas, R and people rename a second table's."""
+        for other in self.unused([column]) if self._keys[column] else []:
+            is_twin = re.fullmatch(re.escape(self._keys[column]) + r"\d+", self._keys[other])
+            if is_twin and self.cells(other) != self.cells(column):
+                raise InputError(
+                    f"{self.name} has both {self.header[column]!r} and {self.header[other]!r}. "
+                    f"Put one below the other, or choose one with {option(parameter)}."
+                )
+        return column
+
+    def is_under(self, column: int, headings: Iterable[str]) -> bool:
+        return self._keys[column] in heading_keys(headings)
+
+    def cells(self, column: int) -> list[str]:
+        return [row.cells[column] for row in self.rows]
+
+    def marks(self, column: int) -> frozenset[str]:
+        """The decimal marks of a column, or of the whole table where the column shows none."""
+        return decimal_marks(self.cells(column)) or self._marks
+
+    def numbers(self, column: int) -> list[float | None]:
+        """A column's values, None where a cell is empty or text."""
+        marks = self.marks(column)
+        return [self.number(cells[column], line, marks) for line, cells in self.rows]
+
+    def number(self, text: str, line: int, marks: frozenset[str]) -> float | None:
+        try:
+            return parse_number(text, marks)
+        except AmbiguousNumberError as error:
+            raise InputError(
+                f"{self.name}, line {line}: {error}. Save the column with decimal points and "
+                "without thousands separators, or as numbers in a workbook."
+            ) from None
+
+    def unused(self, used: Collection[int]) -> list[int]:
+        """The other columns that hold anything."""
+        others = (column for column in range(len(self.header)) if column not in used)
+        return [column for column in others if any(row.cells[column] for row in self.rows)]
+
+    def unused_note(self, used: Collection[int]) -> list[str]:
+        names = [self.header[n] or f"column {n + 1}" for n in self.unused(used)]
+        return [f"Columns not used: {quoted(names)}."] if names else []
 
     def describe_columns(self) -> str:
         if self.header_line is None:
             return "It has no header row."
-        shown = ", ".join(repr(cell[:40]) for cell in self.header[:20] if cell)
-        return f"The header on line {self.header_line} has {shown}."
+        return f"The header on line {self.header_line} has {quoted(filter(None, self.header))}."
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [heading_key(cell) for cell in self.header]
+
+    @cached_property
+    def _marks(self) -> frozenset[str]:
+        return decimal_marks(cell for row in self.rows for cell in row.cells)
+
+    def _only(self, columns: list[int]) -> int:
+        first, *others = columns
+        for other in others:
+            if self.cells(other) != self.cells(first):
+                raise InputError(
+                    f"{self.name}: columns {first + 1} and {other + 1} are both headed "
+                    f"{self.header[first]!r}. Rename one or, if they belong to two tables, put "
+                    "one table below the other."
+                )
+        return first
 
 
-def heading_key(heading: str) -> str:
-    """`HMDB ID`, `hmdb_id` and `HMDB.id` are one heading."""
-    return "".join(filter(str.isalnum, heading.casefold()))
-
-
-def read_sheet(path: Path, headings: Collection[str] = ()) -> Sheet:
+def read_sheet(
+    source: TableSource,
+    headings: Collection[str] = (),
+    sheet: str | None = None,
+    value_headings: Collection[str] = (),
+) -> Sheet:
     """Read a table or a list, without its title and blank rows.
 
-    `headings` are those that the caller might look for. They tell the header from a title, a
-    list's header from its first entry, and which sheet of a workbook is meant.
+    `headings` are those of the columns of names that the caller might look for, and
+    `value_headings` those of any others. They tell the header from a title or a first entry.
     """
-    keys = {heading_key(heading) for heading in headings} - {""}
-    rows = _workbook_rows(path, keys) if workbook.is_workbook(path) else _text_rows(path, keys)
-    if not rows:
-        raise InputError(f"{path} is empty. Save it again with its rows.")
-    position = _header_position(rows[:_SAMPLE_ROWS], keys)
+    grid = read_grid(source, [*headings, *value_headings], sheet)
+    return sheet_from_grid(grid, headings, value_headings)
+
+
+def sheet_from_grid(
+    grid: Grid, headings: Collection[str] = (), value_headings: Collection[str] = ()
+) -> Sheet:
+    """Find a grid's header. The sheet takes over the grid's rows, and changes them."""
+    position = header_position(grid, heading_keys([*headings, *value_headings]))
     if position is None:
-        return Sheet(path, [""], None, [Row(line, [_entry(cells)]) for line, cells in rows])
-    (header_line, header), body = rows[position], rows[position + 1 :]
-    if _has_row_names(header, body, keys):
+        return _without_header(grid)
+    keys, notes = heading_keys(headings), list(grid.notes)
+    (header_line, header), body = grid.rows[position], grid.rows[position + 1 :]
+    repeats = _repeated_headers(grid, position, keys)
+    if position:
+        above = [row.line for row in grid.rows[:position]]
+        notes.append(f"Above the header, not read: {on_lines(above)}.")
+    if repeats:
+        body = [row for row in body if row.line not in repeats]
+        notes.append(f"The header again, not read: {on_lines(list(repeats))}.")
+    if has_row_names(header, body, keys):
         header = ["", *header]
-    width = len(header)
-    for line, cells in body:
-        if any(cells[width:]):
+    check_alignment(grid, len(header), body)
+    return sheet_of(grid.name, Row(header_line, header), body, notes)
+
+
+def sheet_of(name: str, header: Row, rows: list[Row], notes: Iterable[str] = ()) -> Sheet:
+    """These rows under this header. They are changed in place, and cut to the header's width."""
+    return Sheet(name, header.cells, header.line, _evened(rows, len(header.cells)), list(notes))
+
+
+def _without_header(grid: Grid) -> Sheet:
+    if all(count_filled(row.cells) == 1 for row in grid.rows):
+        rows = [Row(line, [next(filter(None, cells))]) for line, cells in grid.rows]
+        return Sheet(grid.name, [""], None, rows, grid.notes)
+    width = max(len(row.cells) for row in grid.rows)
+    check_alignment(grid, width, grid.rows)
+    return Sheet(grid.name, [""] * width, None, _evened(grid.rows, width), grid.notes)
+
+
+def _repeated_headers(grid: Grid, position: int, keys: set[str]) -> set[int]:
+    """The lines where tables were pasted together. One with other columns is refused."""
+    header = grid.rows[position]
+    header_keys = [heading_key(cell) for cell in header.cells]
+    telling = next((n for n, key in enumerate(header_keys) if key in keys), 0)
+    known = keys | heading_keys(header.cells)
+    lines = set()
+    # The row just above the header may be its upper half.
+    for line, cells in grid.rows[: max(position - 1, 0)] + grid.rows[position + 1 :]:
+        if telling >= len(cells) or heading_key(cells[telling]) not in known:
+            continue
+        own = [heading_key(cell) for cell in cells]
+        if " ".join(own).rstrip() == " ".join(header_keys).rstrip():
+            lines.add(line)
+        elif count_known(set(cells), known) > 1:
             raise InputError(
-                f"{path}, line {line}: there are more cells than the {width} of the header on "
-                f"line {header_line}. Put a name that holds the separator in double quotes."
+                f"{grid.name}: lines {min(line, header.line)} and {max(line, header.line)} head "
+                "two tables with different columns. Give them one header, or a file each."
             )
-    evened = [
-        Row(line, ["" if c.lower() in _MISSING else c for c in (cells + [""] * width)[:width]])
-        for line, cells in body
-        if cells != header  # repeated where tables were pasted together
-    ]
-    return Sheet(path, header, header_line, evened)
+    return lines
 
 
-def is_table(text: str, headings: Collection[str]) -> bool:
-    keys = {heading_key(heading) for heading in headings}
-    return not text.startswith(("{", "[")) and _delimiter(text, keys) is not None
-
-
-def _has_row_names(header: list[str], body: list[Row], keys: set[str]) -> bool:
-    """R gives them no heading. They are row numbers, or the names that no heading announces."""
-    if not body or not all(len(cells) == len(header) + 1 and cells[-1] for _, cells in body):
-        return False
-    names = {cells[0] for _, cells in body}
-    if len(names) < len(body):
-        return False
-    has_numbers = any(
-        map(_NUMBER.fullmatch, body[0].cells[1:])
-    )  # or else a title is above a header
-    return all(map(str.isdecimal, names)) or (has_numbers and not _known(header, keys))
-
-
-def _entry(cells: list[str]) -> str:
-    return next(filter(None, cells))
-
-
-def _filled(cells: list[str]) -> int:
-    return len(cells) - cells.count("")
-
-
-def _known(cells: list[str], keys: set[str]) -> int:
-    return sum(heading_key(cell) in keys for cell in cells)
-
-
-def _header_position(sample: list[Row], keys: set[str]) -> int | None:
-    widths = [_filled(row.cells) for row in sample]
-    known = [_known(row.cells, keys) for row in sample]
-    if max(widths) == 1:
-        return next((position for position, count in enumerate(known[:5]) if count), None)
-    # A title is narrower than the table, though a header may leave its first cell empty.
-    usual = Counter(width for width in widths if width > 1).most_common(1)[0][0]
-    wide = [p for p, width in enumerate(widths) if width >= max(2, usual - 1) or known[p] > 1]
-    best = max(wide, key=known.__getitem__)
-    if known[best]:
-        return best
-    if _has_row_names(sample[wide[0]].cells, sample[wide[0] + 1 :], keys):
-        return wide[0]
-    return next((p for p in wide if widths[p] >= usual or not sample[p].cells[0]), wide[0])
-
-
-def _tidy(rows: Iterable[tuple[int, Iterable[object]]]) -> Iterator[Row]:
-    for line, values in rows:
-        cells = [_cell_text(value) for value in values]
-        if any(cells):
-            yield Row(line, cells)
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))  # a workbook stores an id such as 201910 as a number
-    text = str(value)
-    if not text.isascii():  # macOS may store an accent apart from its letter
-        text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
-    return " ".join(text.split())
-
-
-def _workbook_rows(path: Path, keys: set[str]) -> list[Row]:
-    sheets = [list(_tidy(enumerate(rows, 1))) for rows in workbook.sheets(path)]
-
-    def promise(rows: list[Row]) -> int:
-        return max((_known(row.cells, keys) for row in rows[:_SAMPLE_ROWS]), default=-1)
-
-    return max(sheets, key=promise, default=[])
-
-
-def _text_rows(path: Path, keys: set[str]) -> list[Row]:
-    content = stream.whole_bytes(path)
-    if stream.is_binary(content):
-        raise InputError(f"{path} is not a table or a list. Save it as CSV, TSV or XLSX.")
-    text = io.TextIOWrapper(io.BytesIO(content), stream.encoding_of(content, path)).read()
-    if text.lstrip().startswith("<"):
-        raise InputError(f"{path} is a web page or XML, not a table. Save it as CSV or XLSX.")
-    delimiter = _delimiter(text, keys)
-    if delimiter is None:  # a spreadsheet still quotes a list's names, and may pad its lines
-        entries = (line.strip().rstrip(",;").strip('"') for line in text.split("\n"))
-        return list(_tidy((line, [entry]) for line, entry in enumerate(entries, 1)))
-    return list(_tidy(_split(text, delimiter, path)))
-
-
-def _split(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    lines = io.StringIO(text).readlines()
-    reader, done = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
-    try:
-        for cells in reader:
-            if reader.line_num > done + 1:  # a stray quote would swallow the lines after it
-                list(csv.reader(lines[done : reader.line_num], delimiter=delimiter, strict=True))
-            if not (cells and cells[0].startswith("# ") and _filled(cells) == 1):
-                yield done + 1, cells
-            done = reader.line_num
-    except csv.Error:
-        raise InputError(
-            f"{path}, line {done + 1}: a double quote opens a cell and is not closed. "
-            "Close or remove it."
-        ) from None
-
-
-def _delimiter(text: str, keys: set[str]) -> str | None:
-    """What separates the cells, or None for a list."""
-    filled_lines = (line[:10_000] for line in io.StringIO(text) if line.strip(_DELIMITERS + " \n"))
-    lines = list(islice(filled_lines, _SAMPLE_ROWS))
-    merits = {delimiter: _merit(lines, delimiter, keys) for delimiter in _DELIMITERS}
-    best = max(merits, key=merits.__getitem__)
-    return best if any(merits[best]) else None
-
-
-def _merit(lines: list[str], delimiter: str, keys: set[str]) -> tuple[int, int]:
-    """How many known headings a delimiter sets apart, and how many lines it splits alike."""
-    rows = [next(csv.reader([line.strip("\n")], delimiter=delimiter)) for line in lines]
-    split = [(line, row) for line, row in zip(lines, rows, strict=True) if len(row) > 1]
-    if all(_filled(row) < 2 for row in rows):
-        return 0, 0
-    known = max(_known(row, keys) for row in rows if _filled(row) > 1)
-    width, alike = Counter(len(row) for _, row in split).most_common(1)[0]
-    first = next(line for line, row in split if len(row) == width)
-    following = len(lines) - lines.index(first)
-    is_in_names = any(delimiter in match[0] for match in _INSIDE_A_NAME.finditer(first))
-    # In a list such as "Cholesterol, total", no line but the odd one holds the delimiter.
-    is_regular = delimiter == "\t" or (alike > 1 and 3 * alike >= 2 * following and not is_in_names)
-    return known, alike if is_regular else 0
+def _evened(rows: list[Row], width: int) -> list[Row]:
+    """Fit the rows to this width, in place, with placeholders such as NA emptied."""
+    missing: dict[str, _Missing] = {}
+    for _, cells in rows:
+        if len(cells) != width:
+            cells[:] = (cells + [""] * width)[:width]
+        for column, cell in enumerate(cells):
+            if cell.lower() in _PLACEHOLDERS:
+                if cell not in missing:
+                    missing[cell] = _Missing()
+                    missing[cell].written = cell
+                cells[column] = missing[cell]
+    return rows

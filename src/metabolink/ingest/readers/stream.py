@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bz2
+import csv
 import io
 import lzma
 import zipfile
@@ -10,6 +11,7 @@ import zlib
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -46,8 +48,29 @@ _DAMAGE: tuple[Any, ...] = (
 )
 
 
+# The limit is the whole process's, so every reader that uses csv gets it from here.
+csv.field_size_limit(MAX_RECORD_BYTES)
+
+
+@dataclass(frozen=True)
+class MemoryFile:
+    """A file that is not on disk, such as an upload."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def open(self, mode: str) -> io.BufferedReader:
+        return io.BufferedReader(io.BytesIO(self.content))
+
+
+File = Path | MemoryFile
+
+
 @contextmanager
-def opened(path: Path) -> Iterator[io.BufferedReader]:
+def opened(path: File) -> Iterator[io.BufferedReader]:
     """The file as it is stored. Any failure to read or unpack it becomes an InputError."""
     with ExitStack() as stack:
         try:
@@ -62,7 +85,7 @@ def opened(path: Path) -> Iterator[io.BufferedReader]:
             ) from None
 
 
-def _unpacked(stored: io.BufferedReader, path: Path) -> IO[bytes]:
+def _unpacked(stored: io.BufferedReader, path: File) -> IO[bytes]:
     stream: Any = stored
     if stored.peek(8).startswith(ZIP_MAGIC):
         stream = _only_member(zipfile.ZipFile(stored), path)
@@ -74,7 +97,7 @@ def _unpacked(stored: io.BufferedReader, path: Path) -> IO[bytes]:
     return stream  # type: ignore[no-any-return]
 
 
-def _only_member(archive: zipfile.ZipFile, path: Path) -> IO[bytes]:
+def _only_member(archive: zipfile.ZipFile, path: File) -> IO[bytes]:
     members = [
         member
         for member in archive.infolist()
@@ -93,7 +116,7 @@ def _only_member(archive: zipfile.ZipFile, path: Path) -> IO[bytes]:
     return stream
 
 
-def check_unpacked_size(path: Path, unpacked: int, packed: int) -> None:
+def check_unpacked_size(path: File, unpacked: int, packed: int) -> None:
     if unpacked > min(MAX_UNPACKED_BYTES, max(MAX_RECORD_BYTES, MAX_PACKING_RATIO * packed)):
         raise InputError(
             f"{path} unpacks to over {MAX_PACKING_RATIO} times its size or over "
@@ -106,7 +129,7 @@ def first_bytes(path: Path, count: int = HEAD_BYTES) -> bytes:
         return _unpacked(stored, path).read(count)
 
 
-def whole_bytes(path: Path) -> bytes:
+def whole_bytes(path: File) -> bytes:
     content = bytearray()
     with opened(path) as stored:
         stream = _unpacked(stored, path)
@@ -117,7 +140,7 @@ def whole_bytes(path: Path) -> bytes:
     return bytes(content)
 
 
-def check_whole_size(path: Path, size: int) -> None:
+def check_whole_size(path: File, size: int) -> None:
     if size > MAX_WHOLE_BYTES:
         raise InputError(
             f"{path} holds over {MAX_WHOLE_BYTES // MB} MB, the limit for this kind of file. "
@@ -130,7 +153,7 @@ def is_binary(start: bytes) -> bool:
     return b"\0" in start and not start.startswith((b"\xff\xfe", b"\xfe\xff"))
 
 
-def encoding_of(content: bytes, path: Path) -> str:
+def encoding_of(content: bytes, path: File) -> str:
     """The first of ENCODINGS that fits. The library's own ranking reads a lone β as Î²."""
     fitting = charset_normalizer.from_bytes(
         content,
@@ -188,19 +211,23 @@ def pieces(path: Path, ending: bytes = b"\n", block_bytes: int = BLOCK_BYTES) ->
         for block in ahead(_blocks(path, advance, min(block_bytes, BLOCK_BYTES))):
             # An ending that straddles two blocks is passed over: the piece runs on to the next.
             last = block.rfind(ending)
+            if len(pending) + (block.find(ending) if last >= 0 else len(block)) > MAX_RECORD_BYTES:
+                raise too_long(path)
             if last >= 0:
                 end = last + len(ending)
                 yield b"".join((pending, memoryview(block)[:end]))
                 pending = bytearray(block[end:])
-                continue
-            pending += block
-            if len(pending) > MAX_RECORD_BYTES:
-                raise InputError(
-                    f"{path} has a record or line of over {MAX_RECORD_BYTES // MB} MB, "
-                    "which no source does. Check where it came from."
-                )
+            else:
+                pending += block
         if pending:
             yield bytes(pending)
+
+
+def too_long(path: File) -> InputError:
+    return InputError(
+        f"{path} has a record or line of over {MAX_RECORD_BYTES // MB} MB, the limit. "
+        "Check where it came from."
+    )
 
 
 def line_at(path: Path, offset: int) -> int:

@@ -1,0 +1,38 @@
+"""Phrases that the messages about tables share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+MOST_LISTED = 12
+LONGEST_QUOTE = 60
+
+
+def option(parameter: str) -> str:
+    """How a user gives this parameter."""
+    return "--" + parameter.replace("_", "-")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def quoted(texts: Iterable[str]) -> str:
+    return _first_few([repr(text[:LONGEST_QUOTE]) for text in texts])
+
+
+def on_lines(lines: Sequence[int]) -> str:
+    """[2, 3, 4, 9] -> lines 2-4, 9"""
+    runs: list[list[int]] = []
+    for line in sorted(set(lines)):
+        if runs and runs[-1][1] == line - 1:
+            runs[-1][1] = line
+        else:
+            runs.append([line, line])
+    spans = [str(first) if first == last else f"{first}-{last}" for first, last in runs]
+    return f"line{'s' * (len(set(lines)) != 1)} {_first_few(spans)}"
+
+
+def _first_few(items: list[str]) -> str:
+    rest = len(items) - MOST_LISTED
+    return ", ".join(items[:MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
