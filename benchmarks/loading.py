@@ -17,8 +17,7 @@ import pyarrow.compute as pc
 import usual_loader
 
 import metabolink
-from metabolink.graph.writer import writing
-from metabolink.ingest.load import create, write
+from metabolink.ingest.load import create, ingest
 from metabolink.ingest.plan import plan
 from metabolink.ingest.readers import ReadOptions, read
 from metabolink.ingest.schema import LINKS, NODES
@@ -55,8 +54,7 @@ def read_folder(folder):
 
 
 def write_tables(kg, contents):
-    with writing(kg.graph) as writer:
-        write(writer, contents, replace=False)
+    ingest(kg.graph, list(contents), replace=False, already_read=contents)
 
 
 def usual(folder):

@@ -5,7 +5,7 @@ import threading
 import time
 
 import pytest
-from support import cli, db_of, edited, finish, snapshot, spawn, wipe
+from support import cli, db_of, edited, finish, snapshot, spawn, wipe, written
 
 from metabolink.errors import NotReadyError
 
@@ -48,15 +48,27 @@ def test_an_ingest_that_is_cut_off(clean, local_kg, sources, sabotage):
     assert snapshot(local_kg) == clean[0]
 
 
-def test_a_cut_off_update_is_visible_blocks_training_and_can_be_undone(
-    clean, kg, sources, tmp_path
-):
+def test_a_cut_off_update_is_visible_blocks_answers_and_can_be_undone(clean, kg, sources, tmp_path):
     kg.ingest(sources)
     later = edited(sources[0], tmp_path, "CYP21A2", "RENAMED1")
     finish(spawn(db_of(kg), "ingest", later, sabotage=(TRANSACT, 5, "kill")))
     assert kg.status("sources").set_index("name").at["hmdb", "state"] == "loading"
     with pytest.raises(NotReadyError, match="cut off"):
         kg.train()
+    panel = written(tmp_path, "panel.txt", "leucine", "valine")
+    for words in (
+        ("export", "links", "--to", tmp_path / "links.csv"),
+        ("export", "scores", "--to", tmp_path / "scores.csv"),
+        ("export", "graph", "--to", tmp_path / "graph.graphml"),
+        ("predict", "--disease", "alkaptonuria"),
+        ("explain", "cortisol", "alkaptonuria"),
+        ("panel", panel, "--matches"),
+        ("evaluate", "--model", "degree"),
+        ("query", "MATCH (g:Gene) RETURN count(g)"),
+    ):
+        refused = cli(kg, *words)
+        assert (refused.exit_code, "cut off" in refused.stderr) == (1, True), words
+    assert set(tmp_path.iterdir()) == {later, panel}
     kg.ingest(sources)
     assert snapshot(kg) == clean[0]
 

@@ -208,7 +208,7 @@ def test_storage_loads_nothing_but_this_packages_dataclasses():
     arrays = dict(np.load(io.BytesIO(stored), allow_pickle=False))
     manifest = arrays["manifest"].tobytes()
     damaged = [b"", stored[:-200]]
-    for old, new in [(b'"Genes"', b'"replace"'), (b'"format": 1', b'"format": 99')]:
+    for old, new in [(b'"Genes"', b'"replace"'), (b'"format": 2', b'"format": 99')]:
         buffer = io.BytesIO()
         np.savez(buffer, **arrays | {"manifest": np.frombuffer(manifest.replace(old, new), "u1")})
         damaged.append(buffer.getvalue())

@@ -1,5 +1,5 @@
 import pytest
-from support import cli, cli_rows, pairs, snapshot, written
+from support import cli, cli_rows, edited, pairs, snapshot, written
 
 from metabolink.errors import NotReadyError
 
@@ -92,10 +92,15 @@ def test_a_link_known_under_a_twin_is_not_new(local_kg, demo_files, tmp_path):
     assert (row["known"], row["listed_under"]) == (True, "CAH (lab)")
 
 
-def test_ctds_chemicals_change_no_score(local_kg, demo_files):
-    local_kg.ingest(demo_files)
+def test_ctds_chemicals_change_no_score(local_kg, demo_files, tmp_path):
+    chemicals = edited(demo_files / "demo_ctd_chemicals.tsv", tmp_path, "C535979", "C999999")
+    local_kg.ingest([chemicals, *(f for f in demo_files.iterdir() if f.name != chemicals.name)])
+    own_terms = "MATCH (t:DiseaseTerm {sources: ['ctd-chemicals']}) RETURN t.id"
+    assert "MESH:C999999" in local_kg.query(own_terms)["t.id"].tolist()
+    lin = local_kg.export("similarity", kind="lin-tree")
     local_kg.train("disease")
     with_chemicals = local_kg.export("scores")["score"]
     local_kg.forget("ctd-chemicals")
+    assert local_kg.export("similarity", kind="lin-tree").equals(lin)
     local_kg.train("disease")
     assert local_kg.export("scores")["score"].equals(with_chemicals)

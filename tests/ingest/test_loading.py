@@ -81,10 +81,11 @@ def test_an_update_keeps_a_users_own_properties(local_kg, demo_files, tmp_path):
     assert list(local_kg.graph.read(query)[0]) == [3, ["F"]]
 
 
-def test_an_update_passes_over_a_node_that_was_deleted_by_hand(kg, demo_files, tmp_path):
+def test_an_update_puts_back_a_deleted_node_that_it_needs(kg, demo_files, tmp_path):
     kg.ingest(demo_files / "demo_hmdb.xml")
-    kg.query("MATCH (m:Metabolite {id: 'HMDB0000063'}) DETACH DELETE m", write=True)
     linked = {m for m, gene in pairs(kg, "(a)-[:INTERACTS_WITH]->(b)") if gene == "CYP11B1"}
+    assert "HMDB0000063" in linked
+    kg.query("MATCH (m:Metabolite {id: 'HMDB0000063'}) DETACH DELETE m", write=True)
     kg.ingest(edited(demo_files / "demo_hmdb.xml", tmp_path, "CYP11B1", "RENAMED1"))
     assert pairs(kg, "(a)-->(b:Gene {id: 'RENAMED1'})") == [(m, "RENAMED1") for m in sorted(linked)]
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from metabolink.api.base import Connected, Table, at_least_one, frame, names, with_notes
 from metabolink.ingest.finder import Finder
+from metabolink.ingest.sources import consistent_read
 from metabolink.progress import note
 
 
@@ -26,8 +27,9 @@ class EvidenceMethods(Connected):
 
         pairs = list(product(names(metabolite), names(target)))
         graph, top = self.graph, at_least_one("--top", top)
-        rows = graph.undisturbed(
-            lambda: [row for one, other in pairs for row in explain(graph, one, other, model, top)]
+        rows = consistent_read(
+            graph,
+            lambda: [row for one, other in pairs for row in explain(graph, one, other, model, top)],
         )
         return frame(rows, COLUMNS).astype({"rank": "Int64", "contribution": float})
 
@@ -62,14 +64,14 @@ class EvidenceMethods(Connected):
         notes = [f"{listing.name}: {text}" for listing in listings for text in listing.notes]
         for text in notes:
             note(text)
-        panel_entries.match_entries(graph, finder, entries)
+        consistent_read(graph, lambda: panel_entries.match_entries(graph, finder, entries))
         if matches:
             rows = panel_entries.match_rows(finder, entries)
             return with_notes(frame(rows, panel_entries.MATCH_COLUMNS), notes)
         has_background = background is not None or where is not None
         panel.tell_matches(finder, entries, has_background)
-        rows = graph.undisturbed(
-            lambda: panel.rank_targets(graph, entries, has_background, model, top)
+        rows = consistent_read(
+            graph, lambda: panel.rank_targets(graph, entries, has_background, model, top)
         )
         result = frame(rows, panel.COLUMNS).astype({"p_value": float, "fdr": float})
         return with_notes(result, notes)

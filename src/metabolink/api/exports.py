@@ -14,6 +14,7 @@ from metabolink.errors import InputError
 from metabolink.graphml.runs import find_run, trained_tasks
 from metabolink.graphml.tasks import task_named, tasks_with_links
 from metabolink.ingest.finder import Finder
+from metabolink.ingest.sources import consistent_read
 from metabolink.progress import note, progress
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class ExportMethods(Connected):
                 return export_tables.links(graph, chosen, names, matrix or as_arrays)
             return export_tables.similarity(graph, chosen, of, kind, names, listed(exclude))
 
-        content, about = graph.undisturbed(read)
+        content, about = consistent_read(graph, read)
         table = content if isinstance(content, pa.Table) else content.table()
         width = table.num_columns
         if identifiers:
@@ -130,13 +131,20 @@ class ExportMethods(Connected):
 
     def _network(self, around: str | None, model: str | None) -> Network:
         from metabolink.explore.export_graph import read_network
+        from metabolink.graphml.describe import require_nodes
 
         graph = self.graph
         if model and not trained_tasks(graph, model):
             find_run(graph, "disease", model)  # raises, with the command that trains it
-        centre = None if around is None else Finder(graph).anything(around)
+
+        def read() -> Network:
+            centre = None if around is None else Finder(graph).anything(around)
+            if centre:
+                require_nodes(graph, centre.label, [centre.id])
+            return read_network(graph, centre, model)
+
         with progress("Reading the graph"):
-            return graph.undisturbed(lambda: read_network(graph, centre, model))
+            return consistent_read(graph, read)
 
     def _default_task(self, what: str, model: str | None, links: list[str]) -> str:
         """The disease task, unless only the drug task has what is asked for."""

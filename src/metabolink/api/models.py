@@ -10,6 +10,7 @@ import pandas as pd
 from metabolink.api.base import Connected, Table, at_least_one, each, frame, listed, model_name
 from metabolink.explore import asking, status
 from metabolink.graphml.tasks import tasks_with_links
+from metabolink.ingest.sources import consistent_read
 
 
 class ModelMethods(Connected):
@@ -87,8 +88,8 @@ class ModelMethods(Connected):
             for one_disease, one_drug, one_metabolite, one_measure, one_smiles in asked
         ]
         graph = self.graph
-        rows = graph.undisturbed(
-            lambda: [row for one in requests for row in asking.predict(graph, one)]
+        rows = consistent_read(
+            graph, lambda: [row for one in requests for row in asking.predict(graph, one)]
         )
         optional = ("listed_under", "ctd_evidence", "pubmed_ids")
         return frame(rows, asking.COLUMNS).astype(

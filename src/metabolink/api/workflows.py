@@ -47,7 +47,7 @@ class WorkflowMethods(SourceMethods, ModelMethods):
             if not runs:
                 self.train(task)
             for run in reversed(runs):  # oldest first, so that the latest stays the latest
-                if run.changed_sources(self.graph):
+                if run.outdated or run.changed_sources(self.graph):
                     self._train_again(run)
         return fetched.merge(loads[["source", "outcome", "release"]], on="source", how="left")
 
@@ -55,7 +55,7 @@ class WorkflowMethods(SourceMethods, ModelMethods):
         self.train(
             run.task,
             model=run.model,
-            links=None if run.all_links else run.links,
+            links=run.chosen_links,
             exclude=run.excluded,
             settings=dict(setting.split("=", 1) for setting in run.overrides),
             top=run.top,

@@ -14,11 +14,15 @@ if TYPE_CHECKING:
 
 STATUS_PREVIEW = 10
 STATUS_TABLES = {
-    "source": ("Sources", "name state release checksum records nodes relationships links unplaced"),
+    "source": (
+        "Sources",
+        "name state release checksum records nodes relationships links unplaced detail",
+    ),
     "unplaced": ("Rows not placed", "source line name detail"),
     "coverage": ("Diseases mapped to terms, by method", "name diseases share"),
     "disagreement": ("Name and OMIM id disagree (`map` corrects one)", "name term term_id detail"),
     "unmapped": ("Diseases without a term", "name"),
+    "edit": ("Edits through Cypher", "detail"),
     "run": ("Runs", "task model state source links predicted trained_at detail"),
 }
 
@@ -33,7 +37,9 @@ def _count_or_all(ctx: click.Context, parameter: click.Parameter, value: str) ->
 @click.argument("paths", nargs=-1, required=True, type=FILE)
 @click.option("--as", "source", metavar="SOURCE", help="What the file is, if it is not recognised.")
 @click.option("--name", help="The name for a table of links. Default: the file's stem.")
-@click.option("--replace", is_flag=True, help="Allow it to remove over a fifth of a source.")
+@click.option(
+    "--replace", is_flag=True, help="Allow it to remove over a fifth of a source, or undo edits."
+)
 @click.option("--metabolite-column", help="The heading of a table's metabolites or measures.")
 @click.option("--target-column", help="The heading of a table's diseases or drugs.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several.")
@@ -69,11 +75,13 @@ def show_loads(loads: pd.DataFrame) -> None:
 
 @click.command()
 @click.argument(
-    "section", type=click.Choice(["sources", "unplaced", "mappings", "runs"]), required=False
+    "section",
+    type=click.Choice(["sources", "unplaced", "mappings", "edits", "runs"]),
+    required=False,
 )
 @result_options
 def status(section: str | None) -> None:
-    """Show the sources, rows not placed, disease mappings and runs.
+    """Show the sources, rows not placed, disease mappings, edits and runs.
 
     \b
     Example:
@@ -90,7 +98,7 @@ def status(section: str | None) -> None:
         title, columns = STATUS_TABLES[kind]
         if kind == "source":
             part["checksum"] = part["checksum"].str[:8]
-        elif section is None and kind != "run" and len(part) > STATUS_PREVIEW:
+        elif section is None and kind not in ("edit", "run") and len(part) > STATUS_PREVIEW:
             whole = "unplaced" if kind == "unplaced" else "mappings"
             title += f": {STATUS_PREVIEW} of {len(part):,}; all with `metabolink status {whole}`"
             part = part.head(STATUS_PREVIEW)

@@ -5,25 +5,45 @@ from __future__ import annotations
 import math
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import neo4j
 from neo4j import exceptions
 from neo4j import graph as entities
 
-from metabolink.errors import InputError
+from metabolink.errors import DatabaseError, InputError, NotReadyError
 from metabolink.graph.connection import Graph
 from metabolink.graph.writer import writing
+from metabolink.ingest.edits import describe_edits
+from metabolink.ingest.sources import consistent_read
 from metabolink.progress import note
 
 Answer = tuple[list[str], list[list[Any]]]
 
+_OUTCOME_UNKNOWN = (
+    "The query may or may not have been applied. Look at the graph before you run it again."
+)
+_PROPERTIES = (
+    "Properties that models read count from the next `metabolink train`. Names, synonyms and ids "
+    "are looked up in the loaded files: to change those, edit the file and ingest it."
+)
+
 
 def run_query(graph: Graph, query: str, parameters: Mapping[str, Any], write: bool) -> Answer:
     if not write:
-        return graph.undisturbed(lambda: _run(graph, query, parameters, neo4j.READ_ACCESS))
+        return consistent_read(graph, lambda: _run(graph, query, parameters, neo4j.READ_ACCESS))
     with writing(graph):
-        return _run(graph, query, parameters, neo4j.WRITE_ACCESS)
+        try:
+            answer = _run(graph, query, parameters, neo4j.WRITE_ACCESS)
+        except (DatabaseError, KeyboardInterrupt) as error:
+            # Unlike metabolink's own writes, the user's may not be safe to repeat.
+            cause = str(error).partition("\n")[0] or "Interrupted."
+            raise DatabaseError(f"{cause}\n{_OUTCOME_UNKNOWN}") from error
+        with suppress(DatabaseError, NotReadyError):  # the write is done, whatever happens here
+            for message in consistent_read(graph, lambda: describe_edits(graph)):
+                note(message)
+    return answer
 
 
 def _run(graph: Graph, query: str, parameters: Mapping[str, Any], access: str) -> Answer:
@@ -45,6 +65,8 @@ def _run(graph: Graph, query: str, parameters: Mapping[str, Any], access: str) -
             raise InputError(f"Cypher: {str(error.message).splitlines()[0]}") from error
     if counts := {k: v for k, v in vars(changes).items() if v and not k.startswith("_")}:
         note(", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in counts.items()))
+    if changes.properties_set:
+        note(_PROPERTIES)
     return columns, [[_plain(value) for value in record] for record in records]
 
 

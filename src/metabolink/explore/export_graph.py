@@ -19,7 +19,7 @@ from metabolink.ingest.sources import release_of, stored_sources
 
 Properties = dict[str, Any]
 
-_KEY = "labels({0})[0] + ':' + {0}.id"
+_KEY = "coalesce(labels({0})[0], '') + ':' + coalesce(toStringOrNull({0}.id), elementId({0}))"
 _OF_MODEL = "(type(r) <> 'PREDICTED' OR $model IS NULL OR r.model = $model)"
 _TYPES = {bool: "boolean", int: "long", float: "double"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -85,9 +85,9 @@ def write_graphml(output: OutputFile, network: Network) -> None:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
         file.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
         for kind, items in kinds.items():
-            types = {
-                name: type(value) for properties in items for name, value in properties.items()
-            }
+            types: dict[str, type] = {}
+            for name, own in dict.fromkeys((k, type(v)) for item in items for k, v in item.items()):
+                types[name] = str if name in types else own  # an edit may have mixed types
             keys[kind] = {name: f"{kind[0]}{number}" for number, name in enumerate(types)}
             file.writelines(
                 f'<key id="{key}" for="{kind}" attr.name="{_text(name)}" '

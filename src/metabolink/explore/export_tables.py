@@ -12,14 +12,17 @@ import pyarrow.compute as pc
 
 from metabolink import __version__
 from metabolink.errors import InputError
+from metabolink.explore.predictions import IS_WHOLE
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Array, Axis, Side
 from metabolink.graphml.extract import extract
 from metabolink.graphml.ranking import known_pairs, ranks, rounded
 from metabolink.graphml.runs import Run
 from metabolink.graphml.similarity import similarities
-from metabolink.graphml.tasks import TASKS, link_sources, sources_read
+from metabolink.graphml.tasks import IS_CHOSEN, TASKS, link_sources, sources_read
+from metabolink.ingest.edits import describe_edits, has_id, name_of
 from metabolink.ingest.sources import release_of
+from metabolink.progress import note
 
 LARGEST_SIMILARITY = 10_000
 SIDES: dict[str, tuple[str, Axis]] = {
@@ -31,6 +34,10 @@ SIDES: dict[str, tuple[str, Axis]] = {
 IDENTIFIERS = ("inchikey", "formula", "kegg_id")
 
 About = dict[str, Any]
+
+_PAIR = f"""
+    m.id AS metabolite_id, {name_of("m")} AS metabolite, t.id AS target_id, {name_of("t")} AS target
+"""
 
 
 @dataclass
@@ -49,7 +56,7 @@ def scores(
     graph: Graph, run: Run, as_matrix: bool, top: int | None
 ) -> tuple[pa.Table | Matrix, About]:
     """Every pair, known ones too; or with `top`, each target's best new ones."""
-    about = _about(dict(release.split(": ", 1) for release in run.releases)) | {
+    about = _about(dict(release.partition(": ")[::2] for release in run.releases)) | {
         "run": run.id,
         "model": run.model,
         "settings": run.settings,
@@ -91,15 +98,20 @@ def links(
         matrix = Matrix(data.links.astype(np.int8).toarray(), data.rows, data.columns)
         return matrix, _about(data.sources)
     query = f"""
-        MATCH (m)-[r:ASSOCIATED_WITH]->(t:{TASKS[task].target_label}) WHERE r.source IN $sources
-        RETURN m.id AS metabolite_id, m.name AS metabolite, t.id AS target_id, t.name AS target,
-            r.source AS source
+        MATCH (m:{TASKS[task].row_label})-[r:ASSOCIATED_WITH]->(t:{TASKS[task].target_label})
+        WHERE {IS_CHOSEN} AND {has_id("m")} AND {has_id("t")}
+        RETURN {_PAIR},
+            coalesce(toStringOrNull(r.source), 'Cypher') AS source
         ORDER BY target_id, metabolite_id, source
     """
     sources = link_sources(graph, task, names)
     read = sources_read(graph, task, sources)
-    table = _table(graph.read(query, sources=sources))
-    return table, _about({name: release_of(read[name]) for name in sources})
+    table = _table(graph.read(query, chosen=list(names) or None))
+    about = _about({name: release_of(read[name]) for name in sources})
+    if edits := describe_edits(graph):  # or the file would pass for the sources' own links
+        note("\n".join(edits))
+        about["edits"] = " ".join(edits)
+    return table, about
 
 
 def similarity(
@@ -136,10 +148,10 @@ def with_identifiers(graph: Graph, table: pa.Table) -> pa.Table:
         UNWIND $ids AS id
         OPTIONAL MATCH (own:Metabolite {id: id})
         OPTIONAL MATCH (:Measure {id: id})-[:MEASURES]->(measured)
-        WITH coalesce(own, measured) AS m RETURN m.inchikey, m.formula, m.kegg_id
+        WITH coalesce(own, measured) AS m RETURN toStringList([m.inchikey, m.formula, m.kegg_id])
     """
     ids = pc.dictionary_encode(table.column(0).combine_chunks())
-    found = graph.read(query, ids=ids.dictionary.to_pylist())
+    found = [row for (row,) in graph.read(query, ids=ids.dictionary.to_pylist())]
     for position, name in enumerate(IDENTIFIERS):
         table = table.append_column(name, _repeated([row[position] for row in found], ids.indices))
     return table
@@ -147,13 +159,13 @@ def with_identifiers(graph: Graph, table: pa.Table) -> pa.Table:
 
 def _stored_scores(graph: Graph, run: Run, top: int) -> pa.Table:
     query = f"""
-        MATCH (m)-[p:PREDICTED {{model: $model}}]->(t:{TASKS[run.task].target_label})
-        WHERE p.rank <= $top
-        RETURN m.id AS metabolite_id, m.name AS metabolite, t.id AS target_id, t.name AS target,
+        MATCH (m)-[p:PREDICTED {{run: $run}}]->(t:{TASKS[run.task].target_label})
+        WHERE p.rank <= $top AND {IS_WHOLE}
+        RETURN {_PAIR},
             p.score AS score, p.rank AS rank, false AS known, p.model AS model
         ORDER BY target_id, rank
     """
-    return _table(graph.read(query, model=run.model, top=top))
+    return _table(graph.read(query, run=run.id, top=top))
 
 
 def _table(records: Sequence[Any]) -> pa.Table:

@@ -16,6 +16,7 @@ from metabolink.graphml import describe
 from metabolink.graphml.data import Array, Axis, Diseases, Metabolites, Side
 from metabolink.graphml.models.base import Model
 from metabolink.graphml.ranking import known_pairs, ranks, rounded
+from metabolink.ingest.edits import has_id
 from metabolink.ingest.finder import Found
 from metabolink.progress import progress
 
@@ -160,7 +161,9 @@ def _unlinked_candidates(
     """Metabolites without a link in the run. They rank apart: their scores do not compare."""
     if model.data_.task != "disease":
         return []
-    everything = {one for (one,) in graph.read("MATCH (m:Metabolite) RETURN m.id")}
+    everything = {
+        one for (one,) in graph.read(f"MATCH (m:Metabolite) WHERE {has_id('m')} RETURN m.id")
+    }
     ids = sorted((question.allowed or everything) - set(model.data_.rows.ids))
     found: list[Row] = []
     with progress(f"Scoring {len(ids):,} metabolites that have no link", len(ids)) as advance:

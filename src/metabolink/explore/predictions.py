@@ -9,10 +9,14 @@ from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.runs import Run
 from metabolink.graphml.tasks import TASKS
+from metabolink.ingest.edits import has_id, name_of
 from metabolink.ingest.finder import Found
 from metabolink.progress import note
 
 Row = dict[str, Any]
+
+# Whether the predicted link `p` from `m` to `t` can be shown, after any edit through Cypher.
+IS_WHOLE = f"p.score IS :: FLOAT NOT NULL AND {has_id('m')} AND {has_id('t')}"
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,10 @@ def answer(graph: Graph, run: Run, question: Question) -> list[Row]:
     rows = _stored(graph, run, question)
     if rows is None:
         from metabolink.explore.fresh import score_afresh
+        from metabolink.graphml.describe import require_nodes
 
+        for asked in filter(None, (question.metabolite, question.target)):
+            require_nodes(graph, asked.label, [asked.id])
         return score_afresh(graph, run.fitted(graph), question)
     if stale := run.staleness(graph):
         note(stale)
@@ -46,10 +53,11 @@ def _stored(graph: Graph, run: Run, question: Question) -> list[Row] | None:
     task = TASKS[run.task]
     query = f"""
         MATCH (m:{task.row_label} {"{id: $metabolite}" if metabolite else ""})
-            -[p:PREDICTED {{model: $model}}]->
+            -[p:PREDICTED {{run: $run}}]->
             (t:{task.target_label} {"{id: $target}" if target else ""})
-        WHERE {"true" if metabolite else "p.rank <= $depth"}
-        RETURN m.id AS metabolite_id, m.name AS metabolite, t.id AS target_id, t.name AS target,
+        WHERE {"true" if metabolite else "p.rank <= $depth"} AND {IS_WHOLE}
+        RETURN m.id AS metabolite_id, {name_of("m")} AS metabolite, t.id AS target_id,
+            {name_of("t")} AS target,
             p.score AS score, p.rank AS rank, false AS known, 'links' AS basis, p.reason AS reason
         ORDER BY score DESC, {"" if metabolite else "rank,"} target_id LIMIT $most
     """
@@ -60,7 +68,7 @@ def _stored(graph: Graph, run: Run, question: Question) -> list[Row] | None:
         query,
         metabolite=metabolite and metabolite.id,
         target=target and target.id,
-        model=run.model,
+        run=run.id,
         depth=run.top if filtered else min(run.top, question.top),
         most=run.top if filtered else question.top,
     )
@@ -77,7 +85,7 @@ def _stored(graph: Graph, run: Run, question: Question) -> list[Row] | None:
 def found_in(graph: Graph, biospecimen: str) -> set[str]:
     """The metabolites that HMDB lists for this biospecimen."""
     query = """
-        MATCH (m:Metabolite) UNWIND m.biospecimens AS biospecimen
+        MATCH (m:Metabolite) UNWIND toStringList([] + m.biospecimens) AS biospecimen
         RETURN biospecimen, CASE WHEN toLower(biospecimen) CONTAINS $wanted THEN collect(m.id) END
         ORDER BY biospecimen
     """

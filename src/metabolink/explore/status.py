@@ -1,13 +1,21 @@
-"""What a database holds: sources, rows not placed, disease mappings and runs."""
+"""What a database holds: sources, rows not placed, disease mappings, edits and runs."""
 
 from __future__ import annotations
 
 from collections import Counter
 from typing import Any
 
+from metabolink.errors import NotReadyError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.runs import Run, stored_runs
-from metabolink.ingest.sources import stored_sources
+from metabolink.ingest.edits import describe_edits, name_of
+from metabolink.ingest.sources import (
+    Source,
+    has_newer_linking,
+    has_newer_reader,
+    require_finished,
+    stored_sources,
+)
 from metabolink.ingest.store import Store
 
 Row = dict[str, Any]
@@ -25,7 +33,8 @@ _SOURCE_COLUMNS = (
 _MAPPINGS = """
 MATCH (d:Disease) OPTIONAL MATCH (d)-[r:MAPS_TO]->(t)
 OPTIONAL MATCH (other:DiseaseTerm {id: r.omim_term_id})
-RETURN d.name, r.method, t.id, t.name, d.omim_id, other.id, other.name ORDER BY d.id
+RETURN d.name, CASE WHEN r IS NOT NULL THEN coalesce(toStringOrNull(r.method), 'Cypher') END,
+    t.id, t.name, d.omim_id, other.id, other.name ORDER BY d.id
 """
 
 
@@ -34,15 +43,34 @@ def sources(graph: Graph) -> list[Row]:
         {"kind": "source", "name": name, "state": source["state"]}
         | {column: source.get(column) for column in _SOURCE_COLUMNS}
         | {"unplaced": source["unplaced"], "left_out": "; ".join(source["left_out"]) or None}
+        | {"detail": _upgrade_step(source)}
         for name, source in stored_sources(graph).items()
     ]
 
 
+def _upgrade_step(source: Source) -> str | None:
+    if has_newer_reader(source):
+        return f"Its reader has been mended since. Ingest {source['file']} again."
+    if has_newer_linking(source) and (source.get("task") or source["unplaced"]):
+        return "Names are matched better now. The next ingest, of any file, applies that."
+    return None
+
+
+def edits(graph: Graph) -> list[Row]:
+    """A load that is under way differs from its tables too, and is no edit."""
+    try:
+        require_finished(graph)
+    except NotReadyError:
+        return []
+    return [{"kind": "edit", "name": "Cypher", "detail": text} for text in describe_edits(graph)]
+
+
 def own_targets(graph: Graph, source: str) -> list[str]:
     """The diseases and drugs that only this source has, and whose term each one shares."""
-    query = """
+    query = f"""
         MATCH (t:Disease|Drug) WHERE t.sources = [$source]
-        RETURN t.name, [(t)-[:MAPS_TO]->()<-[:MAPS_TO]-(other) | other.name] AS alike
+        RETURN {name_of("t")},
+            [(t)-[:MAPS_TO]->()<-[:MAPS_TO]-(other) | {name_of("other")}] AS alike
         ORDER BY size(alike) DESC, t.id
     """
     return [
@@ -89,7 +117,11 @@ def runs(graph: Graph) -> list[Row]:
 
 
 def run_row(graph: Graph, run: Run) -> Row:
-    changed = run.changed_sources(graph)
+    changed, detail = run.changed_sources(graph), None
+    if changed:
+        detail = f"{', '.join(changed)} changed. Run: {run.command}"
+    elif run.outdated:
+        detail = f"From another version: fitted again when first needed, or by: {run.command}"
     return {
         "kind": "run",
         "name": run.id,
@@ -100,8 +132,14 @@ def run_row(graph: Graph, run: Run) -> Row:
         "links": run.known_links,
         "predicted": run.predicted_links,
         "trained_at": run.trained_at,
-        "detail": f"{', '.join(changed)} changed. Run: {run.command}" if changed else None,
+        "detail": detail,
     }
 
 
-SECTIONS = {"sources": sources, "unplaced": unplaced, "mappings": mappings, "runs": runs}
+SECTIONS = {
+    "sources": sources,
+    "unplaced": unplaced,
+    "mappings": mappings,
+    "edits": edits,
+    "runs": runs,
+}

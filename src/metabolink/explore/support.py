@@ -7,7 +7,8 @@ import re
 from metabolink.explore.predictions import Row
 from metabolink.graph.connection import Graph
 from metabolink.graphml.runs import Run
-from metabolink.graphml.tasks import TASKS
+from metabolink.graphml.tasks import IS_CHOSEN, TASKS
+from metabolink.ingest.edits import name_of
 
 _DETAILS = """
 UNWIND $pairs AS pair
@@ -15,16 +16,18 @@ OPTIONAL MATCH (m:{row} {{id: pair[0]}})
 OPTIONAL MATCH (t:{target} {{id: pair[1]}})
 OPTIONAL MATCH (asked:DiseaseTerm {{id: pair[1]}})
 WITH m, t, coalesce(head([(t)-[:MAPS_TO]->(term) | term]), asked) AS term
-RETURN m.formula,
-    [(m)-[r:ASSOCIATED_WITH]->(other) WHERE other = t OR other.omim_id = t.omim_id
-        OR EXISTS {{ (other)-[:MAPS_TO]->(term) }} | [other = t, other.name, r.source]],
-    [(m)-[r:REPORTED_IN]->(named) WHERE r.direct_evidence <> 'therapeutic'
-        AND (named = term OR named.id IN term.alt_ids) | [r.direct_evidence, r.pubmed_ids]]
+RETURN toStringOrNull(m.formula),
+    COLLECT {{ MATCH (m)-[r:ASSOCIATED_WITH]->(other)
+        WHERE other = t OR other.omim_id = t.omim_id OR EXISTS {{ (other)-[:MAPS_TO]->(term) }}
+        RETURN [other = t, {other_name}, coalesce(toStringOrNull(r.source), 'Cypher')] }},
+    COLLECT {{ MATCH (m)-[r:REPORTED_IN]->(named) WHERE r.direct_evidence <> 'therapeutic'
+        AND (named = term OR named.id IN term.alt_ids)
+        RETURN [toStringOrNull(r.direct_evidence), toStringList([] + r.pubmed_ids)] }}
 """
 _LINK_COUNTS = """
 UNWIND $ids AS id MATCH (t:{target} {{id: id}})
 RETURN id,
-    COUNT {{ MATCH (t)<-[r:ASSOCIATED_WITH]-(m) WHERE r.source IN $sources RETURN DISTINCT m }}
+    COUNT {{ MATCH (t)<-[r:ASSOCIATED_WITH]-(m) WHERE {is_chosen} RETURN DISTINCT m }}
 """
 ALIKE = 0.05  # isomers share a row while their scores differ by less than this share
 
@@ -36,10 +39,11 @@ def with_support(graph: Graph, run: Run, rows: list[Row]) -> list[Row]:
     """
     task = TASKS[run.task]
     labels = {"row": task.row_label, "target": task.target_label}
+    labels |= {"other_name": name_of("other"), "is_chosen": IS_CHOSEN}
     pairs = [[row["metabolite_id"], row["target_id"]] for row in rows]
     targets = sorted({target for _, target in pairs})
     counts = dict(
-        map(tuple, graph.read(_LINK_COUNTS.format(**labels), ids=targets, sources=run.links))
+        map(tuple, graph.read(_LINK_COUNTS.format(**labels), ids=targets, chosen=run.chosen_links))
     )
     details = graph.read(_DETAILS.format(**labels), pairs=pairs)
     for row, (formula, listings, reports) in zip(rows, details, strict=True):

@@ -4,34 +4,71 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, repeat
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Correlated, Diseases, Genes, Metabolites, Terms
+from metabolink.ingest.edits import HOW_TO_RESTORE, has_id, name_of
 
-_GENES = "MATCH (g:Gene) RETURN g.id, [(g)-[:ANNOTATED_WITH]->(t) | t.id] ORDER BY g.id"
-_GO_ALIASES = "MATCH (t:GOTerm) WHERE t.alt_ids IS NOT NULL RETURN t.id, t.alt_ids ORDER BY t.id"
-_TERMS = """
-MATCH (t:DiseaseTerm)
-RETURN t.id AS id, t.name AS name, coalesce(t.synonyms, []) AS synonyms,
-    coalesce(t.definition, '') AS definition, coalesce(t.alt_ids, []) AS alt_ids,
-    COLLECT { MATCH (t)-[:IS_A*]->(a) RETURN DISTINCT a.id } AS ancestors,
+
+def _text(value: str) -> str:
+    """Cypher for a property as text, whatever an edit has made of it."""
+    return f"coalesce(toStringOrNull({value}), '')"
+
+
+def _texts(value: str) -> str:
+    return f"toStringList([] + coalesce({value}, []))"
+
+
+_GENES = f"""
+MATCH (g:Gene) WHERE {has_id("g")}
+RETURN g.id, [(g)-[:ANNOTATED_WITH]->(t) WHERE {has_id("t")} | t.id] ORDER BY g.id
+"""
+_GO_ALIASES = f"""
+MATCH (t:GOTerm) WHERE t.alt_ids IS NOT NULL AND {has_id("t")}
+RETURN t.id, {_texts("t.alt_ids")} ORDER BY t.id
+"""
+# No model reads CTD's chemicals. A term that only they bring would still shift Lin's frequencies.
+_TERMS = f"""
+MATCH (t:DiseaseTerm) WHERE {has_id("t")} AND coalesce(t.sources, []) <> ['ctd-chemicals']
+RETURN t.id AS id, {name_of("t")} AS name, {_texts("t.synonyms")} AS synonyms,
+    {_text("t.definition")} AS definition, {_texts("t.alt_ids")} AS alt_ids,
+    COLLECT {{ MATCH (t)-[:IS_A*]->(a) RETURN DISTINCT a.id }} AS ancestors,
     [(t)<-[r:IMPLICATED_IN]-(g) WHERE r.direct_evidence IS NOT NULL | g.id] AS genes,
-    coalesce(t.gene_pair_count, 0) AS gene_pairs, COUNT { (t)<-[:INVOLVED_IN]-() } AS go_pairs
+    coalesce(toIntegerOrNull(t.gene_pair_count), 0) AS gene_pairs,
+    COUNT {{ (t)<-[:INVOLVED_IN]-() }} AS go_pairs
 ORDER BY id
 """
-_METABOLITES = """
-UNWIND $ids AS id MATCH (m:Metabolite {id: id})
-RETURN m.name, coalesce(m.smiles, ''), coalesce(m.formula, ''),
-    [c IN [m.super_class, m.class, m.sub_class] | coalesce(c, '')],
+_PATHWAYS = f"MATCH (p:Pathway) WHERE {has_id('p')} RETURN p.id, {name_of('p')} ORDER BY p.id"
+_METABOLITES = f"""
+UNWIND $ids AS id MATCH (m:Metabolite {{id: id}})
+RETURN {name_of("m")}, {_text("m.smiles")}, {_text("m.formula")},
+    [c IN [m.super_class, m.class, m.sub_class] | {_text("c")}],
     [(m)-[:INTERACTS_WITH]->(g) | g.id], [(m)-[:IN_PATHWAY]->(p) | p.id]
 """
-_DISEASES = """
-UNWIND $ids AS id MATCH (d:Disease {id: id})
-RETURN d.name, coalesce(d.omim_id, 'no OMIM id: ' + id), head([(d)-[:MAPS_TO]->(t) | t.id])
+_DISEASES = f"""
+UNWIND $ids AS id MATCH (d:Disease {{id: id}})
+RETURN {name_of("d")}, coalesce(toStringOrNull(d.omim_id), 'no OMIM id: ' + id),
+    head([(d)-[:MAPS_TO]->(t) | t.id])
 """
+
+
+def require_nodes(graph: Graph, label: str, ids: list[str]) -> None:
+    """Names are looked up in the sources' tables, which still list a node that was deleted."""
+    query = f"RETURN [id IN $ids WHERE NOT EXISTS {{ (:{label} {{id: id}}) }}]"
+    if absent := graph.read(query, ids=ids)[0][0]:
+        raise InputError(f"{absent[0]} was deleted through Cypher.\n{HOW_TO_RESTORE}")
+
+
+def _one_each(graph: Graph, query: str, label: str, ids: list[str]) -> Sequence[Sequence[Any]]:
+    records = graph.read(query, ids=ids)
+    if len(records) < len(ids):
+        require_nodes(graph, label, ids)
+    return records
 
 
 def positions(ids: Iterable[str]) -> dict[str, int]:
@@ -93,7 +130,7 @@ def terms(graph: Graph, all_genes: Genes) -> Terms:
 
 def no_metabolites(graph: Graph) -> Metabolites:
     """An empty side that fixes the gene and pathway axes for `metabolites`."""
-    pathways = graph.read("MATCH (p:Pathway) RETURN p.id, p.name ORDER BY p.id")
+    pathways = graph.read(_PATHWAYS)
     ids, names = [one for one, _ in pathways], [name for _, name in pathways]
     empty = csr_array((0, 0))
     return Metabolites([], [], [], [], [], empty, empty, ids, names, genes(graph))
@@ -102,7 +139,7 @@ def no_metabolites(graph: Graph) -> Metabolites:
 def metabolites(graph: Graph, ids: list[str], like: Metabolites) -> Metabolites:
     """These metabolites, on the gene and pathway axes of `like`."""
     names, smiles, formulas, classes, own_genes, pathways = map(
-        list, zip(*graph.read(_METABOLITES, ids=ids), strict=True)
+        list, zip(*_one_each(graph, _METABOLITES, "Metabolite", ids), strict=True)
     )
     return Metabolites(
         ids=ids,
@@ -119,7 +156,7 @@ def metabolites(graph: Graph, ids: list[str], like: Metabolites) -> Metabolites:
 
 
 def diseases(graph: Graph, ids: list[str], all_terms: Terms) -> Diseases:
-    names, twin_keys, mapped = zip(*graph.read(_DISEASES, ids=ids), strict=True)
+    names, twin_keys, mapped = zip(*_one_each(graph, _DISEASES, "Disease", ids), strict=True)
     position = positions(all_terms.ids)
     return Diseases(
         ids=ids,
@@ -133,9 +170,11 @@ def diseases(graph: Graph, ids: list[str], all_terms: Terms) -> Diseases:
 def correlated(graph: Graph, label: str, ids: list[str]) -> Correlated:
     query = f"""
         UNWIND $ids AS id MATCH (a:{label} {{id: id}})
-        RETURN a.name, [(a)-[r:CORRELATES_WITH]->(b) | [r.kind, b.id, r.score]]
+        RETURN {name_of("a")},
+            [(a)-[r:CORRELATES_WITH]->(b) WHERE toFloatOrNull(r.score) IS NOT NULL
+            | [coalesce(toStringOrNull(r.kind), 'correlation'), b.id, toFloatOrNull(r.score)]]
     """
-    records = graph.read(query, ids=ids)
+    records = _one_each(graph, query, label, ids)
     position = positions(ids)
     networks = {"correlation": np.eye(len(ids))}
     for row, (_, others) in enumerate(records):

@@ -12,9 +12,10 @@ from metabolink.graph.connection import Graph
 from metabolink.graphml import describe
 from metabolink.graphml.data import Dataset, Side
 from metabolink.graphml.describe import membership, positions
-from metabolink.graphml.tasks import TASKS, link_sources, missing_sources, sources_read
+from metabolink.graphml.tasks import known_links, link_sources, missing_sources, sources_read
+from metabolink.ingest.edits import describe_edits, has_id
 from metabolink.ingest.finder import Finder
-from metabolink.ingest.sources import release_of, require_finished
+from metabolink.ingest.sources import consistent_read, release_of
 from metabolink.progress import note, progress
 
 MOST_PAIRS = 250_000_000  # every pair gets a score, which takes about 20 bytes while training
@@ -24,7 +25,7 @@ def extract(
     graph: Graph, task: str, links: Sequence[str] | None = None, exclude: Sequence[str] = ()
 ) -> Dataset:
     """The entities that have a link in these sources (default: all), in the order of their ids."""
-    return graph.undisturbed(lambda: _extract(graph, task, links, exclude, None))[0]
+    return consistent_read(graph, lambda: _extract(graph, task, links, exclude, None))[0]
 
 
 def extract_pair_of_sources(
@@ -39,28 +40,29 @@ def extract_pair_of_sources(
     training = links or [name for name in link_sources(graph, task, None) if name != test_links]
     if not training or test_links in training:
         raise InputError(f"'{test_links}' cannot be trained on too. Name other links with --links.")
-    return graph.undisturbed(lambda: _extract(graph, task, training, exclude, test_links))
+    return consistent_read(graph, lambda: _extract(graph, task, training, exclude, test_links))
 
 
 def _extract(
     graph: Graph, task: str, links: Sequence[str] | None, exclude: Sequence[str], test: str | None
 ) -> tuple[Dataset, csr_array]:
-    require_finished(graph)
     sources = link_sources(graph, task, links)
     if missing := missing_sources(graph, task):
         note(f"Going on without: {'; '.join(missing)}.")
+    if edits := describe_edits(graph):
+        only = f"Here, a link counts only if its `source` is {' or '.join(sources)}."
+        note("\n".join([*edits, only] if links else edits))
     excluded = Finder(graph).target_ids(task, exclude)
     with progress(f"Reading the {task} links and what is known of both ends"):
-        known = _links(graph, task, sources, excluded)
+        known = known_links(graph, task, links, excluded)
         if not known:
             raise InputError("--exclude leaves no links.")
-        hidden = _links(graph, task, [test] if test else [], excluded)
+        hidden = known_links(graph, task, [test], excluded) if test else {}
         column_ids = sorted(known.keys() | hidden.keys())
         row_ids = {row for rows in (*known.values(), *hidden.values()) for row in rows}
         if "atlas" in sources:  # a measure that no drug affects was tested all the same
-            row_ids.update(
-                m for (m,) in graph.read("MATCH (m:Measure {screened: true}) RETURN m.id")
-            )
+            screened = f"MATCH (m:Measure {{screened: true}}) WHERE {has_id('m')} RETURN m.id"
+            row_ids.update(m for (m,) in graph.read(screened))
         if len(row_ids) * len(column_ids) > MOST_PAIRS:
             raise InputError(
                 f"These links span {len(row_ids):,} by {len(column_ids):,} pairs, and a model can "
@@ -76,17 +78,6 @@ def _extract(
         for name, source in sources_read(graph, task, [*sources, *filter(None, [test])]).items()
     }
     return Dataset(task, rows, columns, train, releases), held_out
-
-
-def _links(
-    graph: Graph, task: str, sources: list[str], excluded: list[str]
-) -> dict[str, list[str]]:
-    query = f"""
-        MATCH (t:{TASKS[task].target_label}) WHERE NOT t.id IN $excluded
-        RETURN t.id, [(t)<-[r:ASSOCIATED_WITH]-(m) WHERE r.source IN $sources | m.id]
-    """
-    records = graph.read(query, sources=sources, excluded=excluded) if sources else []
-    return {target: rows for target, rows in records if rows}
 
 
 def _sides(graph: Graph, task: str, rows: list[str], columns: list[str]) -> tuple[Side, Side]:

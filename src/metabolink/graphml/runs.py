@@ -5,23 +5,28 @@ from __future__ import annotations
 import json
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from metabolink.errors import NotReadyError
-from metabolink.graph import blobs
 from metabolink.graph.connection import Graph
-from metabolink.graphml.tasks import input_stamps
+from metabolink.graphml.models import MODEL_NAMES, model_class
+from metabolink.graphml.tasks import TASKS, edit_stamps, input_stamps, link_digest
+from metabolink.ingest.sources import require_finished
+from metabolink.progress import note
 
 if TYPE_CHECKING:
     from metabolink.graphml.models.base import Model
 
+# Raise this when a model stores other things, or would learn others from the same data.
+MODEL_VERSION = 1
+TARGET_TOP = 50  # how many of each target's best links are stored by default
 METABOLITE_TOP = 5  # how many of each metabolite's best targets are stored, at most
 
 # Neo4j keeps the total, so a run's own links are counted only when some are missing.
 _LINKS_INTACT = """
 CALL () { MATCH ()-[p:PREDICTED]->() RETURN count(p) AS total }
-CALL () { MATCH (r:Run) RETURN sum(r.predicted_links) AS expected }
+CALL () { MATCH (r:Run) RETURN sum(toIntegerOrNull(r.predicted_links)) AS expected }
 RETURN CASE WHEN total = expected THEN true
     ELSE COUNT { ()-[:PREDICTED {run: $run}]->() } >= $stored END
 """
@@ -29,34 +34,52 @@ RETURN CASE WHEN total = expected THEN true
 
 @dataclass(frozen=True)
 class Run:
-    id: str
-    task: str
-    model: str
-    parameters: str  # JSON: every setting in effect
-    overrides: list[str]  # those that the user chose, as KEY=VALUE
-    seed: int
-    top: int
-    metabolite_top: int
-    links: list[str]  # the sources of the links that it was trained on
-    all_links: bool  # whether those were all there were, and not a choice
-    excluded: list[str]
-    checksums: list[str]
-    releases: list[str]
-    version: str
-    trained_at: str
-    known_links: int
-    predicted_links: int
-    blob: str
+    """The defaults stand in for a property that a stored run lacks."""
+
+    id: str = ""
+    task: str = ""
+    model: str = ""
+    parameters: str = "{}"  # JSON: every setting in effect
+    overrides: list[str] = field(default_factory=list)  # those that the user chose, as KEY=VALUE
+    seed: int = 0
+    top: int = TARGET_TOP
+    metabolite_top: int = 0
+    links: list[str] = field(default_factory=list)  # the sources of the links it was trained on
+    all_links: bool = True  # whether those were all there were, and not a choice
+    excluded: list[str] = field(default_factory=list)
+    checksums: list[str] = field(default_factory=list)  # see tasks.input_stamps
+    edits: list[str] = field(default_factory=list)  # see tasks.edit_stamps
+    link_digest: str = ""
+    releases: list[str] = field(default_factory=list)
+    version: str = ""  # metabolink's
+    model_version: int = 0
+    trained_at: str = ""
+    sequence: int = 0  # the latest run has the highest
+    known_links: int = 0
+    predicted_links: int = 0
+    blob: str = ""
+
+    @property
+    def chosen_links(self) -> list[str] | None:
+        """The sources that the user chose to train on, if any."""
+        return None if self.all_links else self.links or None
+
+    @property
+    def outdated(self) -> bool:
+        """Whether the stored model has to be fitted again before it is used."""
+        return self.model_version != MODEL_VERSION or not (
+            self.blob and self.checksums and self.links
+        )
 
     @property
     def command(self) -> str:
         """The command that trains this run again."""
         options: dict[str, Sequence[object]] = {
             "--model": [self.model],
-            "--links": [] if self.all_links else self.links,
+            "--links": self.chosen_links or [],
             "--exclude": self.excluded,
             "--set": self.overrides,
-            "--top": [] if self.top == 50 else [self.top],
+            "--top": [] if self.top == TARGET_TOP else [self.top],
             "--seed": [self.seed] if self.seed else [],
         }
         words = [
@@ -70,39 +93,60 @@ class Run:
 
     def changed_sources(self, graph: Graph) -> list[str]:
         """What has changed since training. The run is stale if anything has."""
-        now = input_stamps(graph, self.task, None if self.all_links else self.links)
-        changed = sorted({stamp.partition(": ")[0] for stamp in set(now) ^ set(self.checksums)})
+        return self._changed_inputs(graph) or self._edited(graph)
+
+    def _changed_inputs(self, graph: Graph) -> list[str]:
+        now = input_stamps(graph, self.task, self.chosen_links) if self.checksums else []
+        return _differing(now, self.checksums)
+
+    def _edited(self, graph: Graph) -> list[str]:
+        kinds = _differing(edit_stamps(graph, self.task), self.edits)
+        if not kinds and self.link_digest:
+            now = link_digest(graph, self.task, self.chosen_links)
+            kinds = ["ASSOCIATED_WITH"] if now and now != self.link_digest else []
+        if types := dict.fromkeys(kind.partition("-")[0] for kind in kinds):
+            return [f"{', '.join(types)} (through Cypher)"]
         # A source that was forgotten and loaded again took the links of its nodes with it.
         [(intact,)] = graph.read(_LINKS_INTACT, run=self.id, stored=self.predicted_links)
-        return changed or ([] if intact else ["the stored links"])
+        return [] if intact else ["the stored links"]
 
     def staleness(self, graph: Graph) -> str | None:
-        if changed := self.changed_sources(graph):
-            return (
-                f"The {self.model} run is stale: {', '.join(changed)} changed since training.\n"
-                f"Run: {self.command}"
-            )
-        return None
+        changed = self.changed_sources(graph)
+        return self._stale_message(changed) if changed else None
+
+    def _stale_message(self, changed: list[str]) -> str:
+        return (
+            f"The {self.model} run is stale: {', '.join(changed)} changed since training.\n"
+            f"Run: {self.command}"
+        )
 
     def fitted(self, graph: Graph) -> Model:
-        """The stored model, for fresh scores. A stale run gives none."""
-        from metabolink import __version__
-        from metabolink.graphml.storage import load_model
+        """The model, for fresh scores. A run whose sources have changed gives none."""
+        from metabolink.explore.stored_model import fitted_model
 
-        if stale := self.staleness(graph):
-            raise NotReadyError(stale)
-        if self.version != __version__:
-            raise NotReadyError(
-                f"The {self.model} model was fitted by metabolink {self.version}. Its links stay "
-                f"readable; for fresh scores run: {self.command}"
-            )
-        return load_model(blobs.get(graph, self.blob))
+        if changed := self._changed_inputs(graph):
+            raise NotReadyError(self._stale_message(changed))
+        if not self.outdated and (edited := self._edited(graph)):  # a new fit takes edits in
+            note(self._stale_message(edited))
+        return fitted_model(graph, self)
+
+
+def _differing(stamps: list[str], others: list[str]) -> list[str]:
+    return sorted({stamp.partition(": ")[0] for stamp in set(stamps) ^ set(others)})
 
 
 def stored_runs(graph: Graph) -> list[Run]:
-    """The latest first."""
-    records = graph.read("MATCH (r:Run) RETURN properties(r) ORDER BY r.sequence DESC")
-    return [Run(**{f.name: stored[f.name] for f in fields(Run)}) for (stored,) in records]
+    """The latest first. A user's own nodes with this label are passed over."""
+    runs = [_run(stored) for (stored,) in graph.read("MATCH (r:Run) RETURN properties(r)")]
+    ours = [run for run in runs if run.task in TASKS and run.model in MODEL_NAMES]
+    return sorted(ours, key=lambda run: -run.sequence)
+
+
+def _run(stored: dict[str, Any]) -> Run:
+    task, _, model = str(stored.get("name")).partition(" ")
+    defaults = asdict(Run(task=task, model=model))
+    given = {k: v for k, v in stored.items() if k in defaults and type(v) is type(defaults[k])}
+    return Run(**defaults | given)
 
 
 def trained_tasks(graph: Graph, model: str | None) -> set[str]:
@@ -112,8 +156,7 @@ def trained_tasks(graph: Graph, model: str | None) -> set[str]:
 
 def find_run(graph: Graph, task: str, model: str | None = None) -> Run:
     """That model's run, or by default the task's latest."""
-    from metabolink.graphml.models import MODEL_NAMES, model_class
-
+    require_finished(graph)
     name = model.strip().lower() if model else None
     if name and name not in MODEL_NAMES:
         model_class(name)  # raises, with the list of models

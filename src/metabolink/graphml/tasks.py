@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from metabolink.errors import LOAD_FIRST, InputError, NotReadyError
 from metabolink.graph.connection import Graph
+from metabolink.ingest.edits import has_id, link_surplus
 from metabolink.ingest.sources import Source, stored_sources
 from metabolink.ingest.store import USER
 
@@ -19,6 +20,7 @@ class Task:
     target_label: str
     # What the models draw on beside the links. Any one source of a group will do.
     needs: dict[str, tuple[str, ...]]
+    relationships: tuple[str, ...]  # those that its models read, as TYPE-End
 
 
 TASKS = {
@@ -34,9 +36,23 @@ TASKS = {
             "disease genes": ("ctd-genes-curated", "ctd-genes-full"),
             "disease processes": ("ctd-go",),
         },
+        (
+            *("ASSOCIATED_WITH-Disease", "MAPS_TO-DiseaseTerm", "IS_A-DiseaseTerm"),
+            *("INTERACTS_WITH-Gene", "IN_PATHWAY-Pathway", "ANNOTATED_WITH-GOTerm"),
+            *("IMPLICATED_IN-DiseaseTerm", "INVOLVED_IN-DiseaseTerm"),
+        ),
     ),
-    "drug": Task("Measure", "Drug", {"correlations": ("atlas",)}),
+    "drug": Task(
+        "Measure",
+        "Drug",
+        {"correlations": ("atlas",)},
+        ("ASSOCIATED_WITH-Drug", "CORRELATES_WITH-Drug", "CORRELATES_WITH-Measure"),
+    ),
 }
+
+# Whether the link `r` counts. Unless sources are `$chosen`, so does one made through Cypher.
+IS_CHOSEN = "($chosen IS NULL OR r.source IN $chosen)"
+MOST_COMPARED = 100_000  # past so many links, an edit shows only in their count
 
 _MAPPINGS = """
 MATCH (d:Disease) WHERE any(source IN d.sources WHERE source IN $sources) WITH d ORDER BY d.id
@@ -92,6 +108,7 @@ def input_stamps(graph: Graph, task: str, links: Sequence[str] | None) -> list[s
     read = sources_read(graph, task, links)
     stamps = [
         f"{name}: {source['checksum']} {source.get('read_with', '')}".strip()
+        + (f" revision {source['revision']}" if "revision" in source else "")
         for name, source in read.items()
     ]
     if task == "disease":
@@ -99,14 +116,47 @@ def input_stamps(graph: Graph, task: str, links: Sequence[str] | None) -> list[s
         stamps += [f"corrections: {digest}" for (digest,) in graph.read(query, owner=USER)]
         # Another table can give one of these diseases a MeSH or OMIM id.
         [(mappings,)] = graph.read(_MAPPINGS, sources=list(links or _with_links(read, task)))
-        stamps.append(f"mappings: {hashlib.sha256(json.dumps(mappings).encode()).hexdigest()}")
+        stamps.append(f"mappings: {_digest(mappings)}")
     return stamps
+
+
+def edit_stamps(graph: Graph, task: str) -> list[str]:
+    """These change when Cypher adds or deletes relationships that the task reads."""
+    surplus = link_surplus(graph)
+    return [f"{kind}: {surplus[kind]:+}" for kind in TASKS[task].relationships if kind in surplus]
+
+
+def link_digest(graph: Graph, task: str, chosen: Sequence[str] | None) -> str:
+    """It changes with any known link. Empty if there are too many to read quickly."""
+    [(count,)] = graph.read(
+        f"RETURN COUNT {{ ()-[:ASSOCIATED_WITH]->(:{TASKS[task].target_label}) }}"
+    )
+    if count > MOST_COMPARED:
+        return ""
+    return _digest(sorted((t, sorted(set(m))) for t, m in known_links(graph, task, chosen).items()))
+
+
+def known_links(
+    graph: Graph, task: str, chosen: Sequence[str] | None, excluded: Sequence[str] = ()
+) -> dict[str, list[str]]:
+    """For each target that has links in the chosen sources (default: any), their other ends."""
+    query = f"""
+        MATCH (t:{TASKS[task].target_label}) WHERE {has_id("t")} AND NOT t.id IN $excluded
+        RETURN t.id, [(t)<-[r:ASSOCIATED_WITH]-(m:{TASKS[task].row_label})
+            WHERE {IS_CHOSEN} AND {has_id("m")} | m.id]
+    """
+    records = graph.read(query, chosen=list(chosen or ()) or None, excluded=list(excluded))
+    return {target: rows for target, rows in records if rows}
 
 
 def missing_sources(graph: Graph, task: str) -> list[str]:
     loaded = stored_sources(graph)
     needs = TASKS[task].needs.items()
     return [f"{what} ({' or '.join(group)})" for what, group in needs if not loaded.keys() & group]
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, default=str).encode()).hexdigest()
 
 
 def _with_links(sources: dict[str, Source], task: str) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -19,15 +19,16 @@ from metabolink.graph.connection import Graph
 from metabolink.graph.writer import Statement, writing
 from metabolink.graphml.data import Array, Axis, Dataset
 from metabolink.graphml.extract import extract
+from metabolink.graphml.models import make_model
 from metabolink.graphml.models.base import Model
 from metabolink.graphml.ranking import best_in_rows, known_pairs, ranks, rounded
-from metabolink.graphml.runs import METABOLITE_TOP, Run
+from metabolink.graphml.runs import METABOLITE_TOP, MODEL_VERSION, Run, stored_runs
 from metabolink.graphml.similarity import nearest_neighbours
 from metabolink.graphml.storage import dump_model
-from metabolink.graphml.tasks import TASKS, input_stamps, link_sources
+from metabolink.graphml.tasks import TASKS, edit_stamps, input_stamps, link_digest, link_sources
 from metabolink.ingest.finder import Finder
-from metabolink.ingest.sources import require_finished
-from metabolink.progress import progress
+from metabolink.ingest.sources import consistent_read, require_finished
+from metabolink.progress import note, progress
 
 NEIGHBOURS = 3  # SIMILAR_TO links from each entity
 MOST_LINKS = 1_000_000  # what one transaction can hold within the server's memory
@@ -37,10 +38,22 @@ _AXES: tuple[Axis, Axis] = ("rows", "columns")
 Reasons = Callable[[Model, Array, Array], list[str]]
 
 _REPLACE_RUN = """
-CALL () { MATCH (r:Run) RETURN coalesce(max(r.sequence), 0) + 1 AS sequence }
-CALL () { MATCH (old:Run {task: $run.task, model: $run.model}) DETACH DELETE old }
-CREATE (r:Run) SET r = $run, r.name = $run.task + ' ' + $run.model, r.sequence = sequence
+CALL () {
+    MATCH (old:Run) WHERE old.name = $name OR (old.task = $run.task AND old.model = $run.model)
+    DETACH DELETE old
+}
+CREATE (r:Run) SET r = $run, r.name = $name
 """
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A fitted model and all that is stored with it."""
+
+    run: Run
+    model: Model
+    predicted: pa.Table
+    neighbours: dict[Axis, tuple[str, pa.Table]]
 
 
 def share_out(
@@ -71,7 +84,38 @@ def train(
     top: int,
     reasons: Reasons,
 ) -> Run:
-    checksums = input_stamps(graph, task, links)
+    return store(graph, _fit(graph, task, model, overrides, links, exclude, top, reasons))
+
+
+def fit_again(graph: Graph, run: Run, reasons: Reasons) -> Fit:
+    """With the run's links, seed and chosen settings, as far as its model still has those."""
+    chosen = dict(setting.partition("=")[::2] for setting in run.overrides)
+    offered = make_model(run.model, run.task).settings
+    if gone := sorted(chosen.keys() - offered.keys()):
+        note(f"{run.model} no longer has these settings: {', '.join(gone)}.")
+    overrides = {key: value for key, value in chosen.items() if key in offered}
+    model = make_model(run.model, run.task, run.seed, overrides)
+    return _fit(graph, run.task, model, overrides, run.chosen_links, run.excluded, run.top, reasons)
+
+
+def _fit(
+    graph: Graph,
+    task: str,
+    model: Model,
+    overrides: Mapping[str, object],
+    links: Sequence[str] | None,
+    exclude: Sequence[str],
+    top: int,
+    reasons: Reasons,
+) -> Fit:
+    checksums, edits, digest = consistent_read(
+        graph,
+        lambda: (
+            input_stamps(graph, task, links),
+            edit_stamps(graph, task),
+            link_digest(graph, task, links),
+        ),
+    )
     data = extract(graph, task, links, exclude)
     if min(top, len(data.rows)) * len(data.columns) > MOST_LINKS:
         raise InputError(
@@ -83,32 +127,45 @@ def train(
         model.fit(data)
         predicted = _predictions(model, top, metabolite_top, reasons)
         neighbours = {axis: _neighbours(data, axis) for axis in _AXES}
-        stored = dump_model(model)
-    with writing(graph) as writer, progress(f"Writing {len(predicted):,} predicted links"):
+    run = Run(
+        id=f"{task}-{model.name}-{uuid.uuid4().hex[:8]}",
+        task=task,
+        model=model.name,
+        parameters=json.dumps(model.settings),
+        overrides=[f"{key}={value}" for key, value in overrides.items()],
+        seed=model.seed,
+        top=top,
+        metabolite_top=metabolite_top,
+        links=link_sources(graph, task, links),
+        all_links=not links,
+        excluded=list(exclude),
+        checksums=checksums,
+        edits=edits,
+        link_digest=digest,
+        releases=[f"{name}: {release}" for name, release in data.sources.items()],
+        version=__version__,
+        model_version=MODEL_VERSION,
+        trained_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        known_links=int(data.links.nnz),
+        predicted_links=len(predicted),
+    )
+    return Fit(run, model, predicted, neighbours)
+
+
+def store(graph: Graph, fit: Fit, in_place_of: Run | None = None) -> Run:
+    """As the latest run, or where `in_place_of` stood, unless that has been replaced meanwhile."""
+    run, stored = fit.run, dump_model(fit.model)
+    with writing(graph) as writer, progress(f"Writing {len(fit.predicted):,} predicted links"):
         require_finished(graph)
-        if input_stamps(graph, task, links) != checksums:
+        if input_stamps(graph, run.task, run.chosen_links) != run.checksums:
             raise NotReadyError("The sources changed during training. Run the same command again.")
-        run = Run(
-            id=f"{task}-{model.name}-{uuid.uuid4().hex[:8]}",
-            task=task,
-            model=model.name,
-            parameters=json.dumps(model.settings),
-            overrides=[f"{key}={value}" for key, value in overrides.items()],
-            seed=model.seed,
-            top=top,
-            metabolite_top=metabolite_top,
-            links=link_sources(graph, task, links),
-            all_links=not links,
-            excluded=list(exclude),
-            checksums=checksums,
-            releases=[f"{name}: {release}" for name, release in data.sources.items()],
-            version=__version__,
-            trained_at=datetime.now(UTC).isoformat(timespec="seconds"),
-            known_links=int(data.links.nnz),
-            predicted_links=len(predicted),
-            blob=blobs.put(writer, [stored])[0],
-        )
-        writer.swap(_replacement(Bulk(writer), run, predicted, neighbours))
+        runs = stored_runs(graph)
+        if in_place_of and in_place_of not in runs:
+            return run
+        latest = max((other.sequence for other in runs), default=0)
+        sequence = in_place_of.sequence if in_place_of else latest + 1
+        run = replace(run, sequence=sequence, blob=blobs.put(writer, [stored])[0])
+        writer.swap(_replacement(Bulk(writer), run, fit.predicted, fit.neighbours))
         blobs.sweep(writer)
     return run
 
@@ -150,14 +207,16 @@ def _replacement(
     bulk: Bulk, run: Run, predicted: pa.Table, neighbours: dict[Axis, tuple[str, pa.Table]]
 ) -> list[Statement]:
     task = TASKS[run.task]
-    remove = f"MATCH (:{task.target_label})<-[p:PREDICTED {{model: $model}}]-() DELETE p"
-    statements: list[Statement] = [(remove, {"model": run.model})]
+    # Links that name no run of this task are the user's own, and stay.
+    ours, values = "WHERE r.run STARTS WITH $prefix", {"prefix": f"{run.task}-", "model": run.model}
+    remove = f"MATCH (:{task.target_label})<-[r:PREDICTED {{model: $model}}]-() {ours} DELETE r"
+    statements: list[Statement] = [(remove, values)]
     kind = LinkKind(task.row_label, "PREDICTED", task.target_label)
     statements += bulk.create_links(kind, predicted, {"model": run.model, "run": run.id}).statements
     for label, (similarity, links) in zip((kind.start, kind.end), neighbours.values(), strict=True):
-        statements.append((f"MATCH (:{label})-[s:SIMILAR_TO]->() DELETE s", {}))
+        statements.append((f"MATCH (:{label})-[r:SIMILAR_TO]->() {ours} DELETE r", values))
         similar = LinkKind(label, "SIMILAR_TO", label)
         statements += bulk.create_links(
             similar, links, {"kind": similarity, "run": run.id}
         ).statements
-    return [*statements, (_REPLACE_RUN, {"run": asdict(run)})]
+    return [*statements, (_REPLACE_RUN, {"run": asdict(run), "name": f"{run.task} {run.model}"})]

@@ -11,13 +11,23 @@ from metabolink.graph.connection import Address, Graph
 from metabolink.graph.server import LocalServer
 from metabolink.graph.writer import Writer, ensure_schema, writing
 from metabolink.ingest.catalogue import CATALOGUE
+from metabolink.ingest.edits import NAMES_SHOWN, describe_edits
 from metabolink.ingest.guard import refuse_large_removal
 from metabolink.ingest.linking import link
 from metabolink.ingest.plan import Load
 from metabolink.ingest.readers import read
 from metabolink.ingest.schema import LINKS, NODES
-from metabolink.ingest.sources import LINK_TABLES, Source, stored_sources
-from metabolink.ingest.store import USER, Store
+from metabolink.ingest.sources import (
+    IS_SOURCE,
+    LINK_TABLES,
+    LINKING_VERSION,
+    Source,
+    has_newer_linking,
+    has_newer_reader,
+    reader_version,
+    stored_sources,
+)
+from metabolink.ingest.store import LINKING, USER, Store
 from metabolink.ingest.sync import (
     CONSTRAINTS,
     SEARCH_INDEX,
@@ -32,22 +42,32 @@ from metabolink.progress import note
 def ingest(
     graph: Graph, loads: list[Load], replace: bool, already_read: dict[Load, Tables]
 ) -> dict[str, str]:
-    """Every file is read and checked before anything is written. Returns each slot's outcome."""
+    """Every file is read and checked before anything is written. Returns each slot's outcome.
+
+    With `replace`, an unchanged file is written afresh if the graph was edited through Cypher.
+    """
     with writing(graph) as writer:
-        sources = stored_sources(graph)
-        outcomes = {load.slot: _outcome(load, sources.get(load.slot)) for load in loads}
+        store, before = Store(graph), stored_sources(graph)
+        outcomes = {load.slot: _outcome(load, before.get(load.slot)) for load in loads}
         fresh = [load for load in loads if outcomes[load.slot] in ("loaded", "updated")]
         contents = already_read or read_all(fresh)
-        write(writer, {load: contents[load] for load in fresh}, replace)
+        for load in fresh:
+            # What a mended reader drops from the same file is no slip of the user's.
+            if not replace and not _same_file(load, before.get(load.slot)):
+                refuse_large_removal(store, load, contents[load])
+        unchanged = [slot for slot, outcome in outcomes.items() if outcome == "unchanged"]
+        if replace and unchanged and not store.was_cut_off and describe_edits(graph):
+            outcomes |= dict.fromkeys(unchanged, "restored")
+            for part in store.parts():
+                if part.owner in (*unchanged, LINKING) and part.name in (*NODES, *LINKS):
+                    store.rewrite(part)
+        staged = _stage(store, {load: contents[load] for load in fresh})
+        _commit(writer, store, before | staged)
+        relinked = _changed_owners(store).intersection(unchanged)
+        outcomes |= {slot: "updated" for slot in relinked if has_newer_linking(before[slot])}
+        for message in describe_edits(graph):
+            note(message)
     return outcomes
-
-
-def write(writer: Writer, contents: dict[Load, Tables], replace: bool) -> None:
-    store, sources = Store(writer.graph), stored_sources(writer.graph)
-    if not replace:
-        for load, content in contents.items():
-            refuse_large_removal(store, load, content)
-    _commit(writer, store, sources | _stage(store, contents))
 
 
 def create(server: LocalServer, contents: dict[Load, Tables]) -> bool:
@@ -99,9 +119,14 @@ def correct(graph: Graph, disease_id: str, term_id: str | None) -> None:
 def _outcome(load: Load, source: Source | None) -> str:
     if source is None or source["state"] == "forgetting":
         return "loaded"
-    if (source["checksum"], source.get("read_with")) != (load.checksum, load.read_with):
+    if not _same_file(load, source) or has_newer_reader(source):
         return "updated"
     return "unchanged" if source["state"] == "ready" else "finished"
+
+
+def _same_file(load: Load, source: Source | None) -> bool:
+    stored = source and (source["checksum"], source.get("read_with"))
+    return stored == (load.checksum, load.read_with)
 
 
 def read_all(loads: list[Load]) -> dict[Load, Tables]:
@@ -135,6 +160,8 @@ def _describe(load: Load, content: Tables) -> Source:
         "release": content.release,
         "checksum": load.checksum,
         "read_with": load.read_with,
+        "reader_version": reader_version(load.kind),
+        "linking_version": LINKING_VERSION,
         "licence": getattr(CATALOGUE.get(load.kind.removesuffix("-links")), "licence", None),
         "task": next((task for task, names in LINK_TABLES.items() if filled & set(names)), None),
         "records": content.records,
@@ -145,12 +172,27 @@ def _describe(load: Load, content: Tables) -> Source:
 
 
 def _commit(writer: Writer, store: Store, sources: dict[str, Source]) -> None:
-    if not store.unfinished() and all(source["state"] == "ready" for source in sources.values()):
+    before = stored_sources(writer.graph)
+    relink = any(map(has_newer_linking, before.values()))
+    if not (relink or store.unfinished() or any(s["state"] != "ready" for s in sources.values())):
         return
-    if store.unfinished() and not store.staged_names():
+    if store.was_cut_off and not store.staged():
         note("Finishing a change that was cut off.")
-    link(store)
+    link(store, everything=relink)
+    changed = _changed_owners(store)
+    for slot, source in sources.items():
+        source["linking_version"] = LINKING_VERSION
+        if (old := before.get(slot)) and old["checksum"] == source["checksum"]:
+            # Runs know a source by its checksum, and that stays when only the code was mended.
+            mended = source["reader_version"] > old["reader_version"] or has_newer_linking(old)
+            revision = f"{source['reader_version']}.{LINKING_VERSION}"
+            source["revision"] = revision if mended and slot in changed else old.get("revision")
     _apply(writer, store, sources)
+
+
+def _changed_owners(store: Store) -> set[str]:
+    """The sources whose nodes or relationships this change alters."""
+    return {owner for owner, name in store.staged() if name in NODES or name in LINKS}
 
 
 def _apply(writer: Writer, store: Store, sources: dict[str, Source]) -> None:
@@ -159,9 +201,13 @@ def _apply(writer: Writer, store: Store, sources: dict[str, Source]) -> None:
     rows = [source | _counts(store, slot) for slot, source in sources.items()]
     describe = "UNWIND $rows AS row MERGE (s:Source {id: row.id}) SET s = row"
     store.save(writer, [(describe, {"rows": rows})])
-    synchronise(writer, store)
+    if (restored := synchronise(writer, store)) and not store.was_cut_off:
+        more = f" and {len(restored) - NAMES_SHOWN:,} more" * (len(restored) > NAMES_SHOWN)
+        listing = ", ".join(restored[:NAMES_SHOWN]) + more
+        note(f"Deleted through Cypher, and put back because this load needs it: {listing}.")
     remove = "MATCH (s:Source {state: 'forgetting'}) DETACH DELETE s"
-    store.finish(writer, [(remove, {}), ("MATCH (s:Source) SET s.state = 'ready'", {})])
+    ready = f"MATCH (s:Source) WHERE {IS_SOURCE} SET s.state = 'ready'"
+    store.finish(writer, [(remove, {}), (ready, {})])
 
 
 def _counts(store: Store, slot: str) -> dict[str, Any]:

@@ -26,6 +26,7 @@ from metabolink.ingest.tables import table
 
 Key = tuple[str, str]  # owner and table name
 USER = "_user"  # owns corrections
+LINKING = "_linking"  # owns the mappings of diseases to terms
 
 
 @dataclass
@@ -54,6 +55,7 @@ class Store:
                 self._earlier.setdefault((part.owner, part.name), []).append(part)
         for key, parts in self._earlier.items():  # the graph may hold some of the current one too
             parts.append(replace(self._current[key], current=False))
+        self.was_cut_off = bool(self._earlier)
 
     def parts(self) -> list[Part]:
         return [part for part in self._current.values() if part.rows]
@@ -108,6 +110,14 @@ class Store:
                 self._staged[key] = content
                 self._current[key] = Part(*key, rows=len(content), step=step)
 
+    def rewrite(self, part: Part) -> None:
+        """Have this table written afresh, as if the graph held an unknown share of it."""
+        versions = [Part(part.owner, part.name, current=False), replace(part, current=False)]
+        self._earlier.setdefault((part.owner, part.name), []).extend(versions)
+
+    def staged(self) -> list[Key]:
+        return list(self._staged)
+
     def staged_names(self) -> set[str]:
         return {name for _, name in self._staged}
 
@@ -117,6 +127,13 @@ class Store:
 
     def earlier_versions(self, key: Key) -> list[pa.Table]:
         return [self._load(part) for part in self._earlier[key]]
+
+    def earlier_ids(self, label: str) -> pa.ChunkedArray:
+        """The ids of the nodes that the graph held before this change, some more than once."""
+        settled = [p for key, p in self._current.items() if key not in self._earlier]
+        parts = [*settled, *(part for parts in self._earlier.values() for part in parts)]
+        chunks = [c for part in parts if part.name == label for c in self._load(part)["id"].chunks]
+        return pa.chunked_array(chunks, pa.string())
 
     def mark_written(self) -> None:
         """The graph already matches the current tables."""

@@ -10,6 +10,7 @@ from metabolink.ingest.store import Key, Store
 Step = Callable[[Store], dict[Key, pa.Table]]
 
 # Each step with the tables that it reads. Stored tables carry these names, so keep them.
+# When a step comes to place the same rows differently, raise LINKING_VERSION in sources.py.
 STEPS: dict[str, tuple[Step, set[str]]] = {
     "hierarchy": (hierarchy.choose_parents, {"DiseaseTerm", "parent_rows", "tree_rows"}),
     "terms": (diseases.map_to_terms, {"Disease", "DiseaseTerm", "correction_rows"}),
@@ -20,8 +21,9 @@ STEPS: dict[str, tuple[Step, set[str]]] = {
 }
 
 
-def link(store: Store) -> None:
+def link(store: Store, everything: bool = False) -> None:
+    """Run the steps whose tables have changed, or all of them."""
     changed = store.staged_names()
     for name, (step, reads) in STEPS.items():
-        if reads & changed:
+        if everything or reads & changed:
             store.stage([part for part in store.parts() if part.step == name], step(store), name)
