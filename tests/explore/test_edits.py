@@ -119,6 +119,8 @@ def test_untidy_edits_crash_no_command(kg, demo_files, tmp_path):
         "MATCH (d:Drug {id: 'A_Metformin'}) CREATE (:Measure {screened: true})"
         "-[:ASSOCIATED_WITH]->(d), (d)-[:CORRELATES_WITH]->(d), (:Drug)",
         "MATCH (d:Disease {id: 'alkaptonuria'}) REMOVE d.name",
+        "MATCH (t:DiseaseTerm {id: 'MESH:D010661'}) "
+        "CREATE (:Disease)-[:MAPS_TO]->(t)<-[:MAPS_TO]-(:Disease {id: 'own'})",
         "MATCH (s:Source {id: 'go'}) REMOVE s.left_out, s.links, s.state",
     )
     panel = written(tmp_path, "panel.txt", "leucine", "cortisol", "lactate")
@@ -130,6 +132,8 @@ def test_untidy_edits_crash_no_command(kg, demo_files, tmp_path):
         ("export", "scores", "--top", 3, "--identifiers", "--to", tmp_path / "top.csv"),
         ("train",),
         ("predict",),
+        ("predict", "--disease", "MESH:D010661"),
+        ("predict", "--disease", "phenylketonuria"),
         ("predict", "--disease", CAH, "--known", "--candidates", "all"),
         ("explain", "cortisol", CAH),
         ("panel", panel),

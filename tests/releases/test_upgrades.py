@@ -49,6 +49,20 @@ def test_a_caller_who_cannot_write_gets_a_fit_in_memory(trained, monkeypatch):
     assert trained.status("runs")["name"].tolist() == stored
 
 
+def test_a_refit_outlasts_a_setting_and_a_name_that_are_gone(trained):
+    expected = cli(trained, *KNOWN).stdout
+    trained.query(
+        "MATCH (r:Run {model: 'nrlmf'}) REMOVE r.model_version "
+        "SET r.overrides = r.overrides + 'gone=1', r.excluded = ['no longer a name']",
+        write=True,
+    )
+    result = cli(trained, *KNOWN)
+    assert (result.stdout, "no longer has these settings: gone" in result.stderr) == (
+        expected,
+        True,
+    )
+
+
 def test_a_run_may_lack_any_property(local_kg, demo_files):
     local_kg.ingest(demo_files / "demo_hmdb.xml")
     local_kg.train(model="degree")
@@ -72,7 +86,7 @@ def test_a_mended_reader_reaches_a_loaded_file(trained, tmp_path, monkeypatch):
     trained.train(model="degree")
     monkeypatch.setitem(sources.READER_VERSIONS, "links", 99)
     details = {row["name"]: row["detail"] for row in cli_rows(trained, "status", "sources")}
-    assert (details["hmdb"], "Ingest lab.csv again" in details["lab"]) == (None, True)
+    assert (details["hmdb"], "ingest lab.csv --name lab" in details["lab"]) == (None, True)
     assert trained.status("runs").at[0, "state"] == "current"
     outcomes = [cli_rows(trained, "ingest", table)[0]["outcome"] for _ in range(2)]
     assert outcomes == ["updated", "unchanged"]

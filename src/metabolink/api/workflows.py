@@ -52,15 +52,10 @@ class WorkflowMethods(SourceMethods, ModelMethods):
         return fetched.merge(loads[["source", "outcome", "release"]], on="source", how="left")
 
     def _train_again(self, run: Run) -> None:
-        self.train(
-            run.task,
-            model=run.model,
-            links=run.chosen_links,
-            exclude=run.excluded,
-            settings=dict(setting.split("=", 1) for setting in run.overrides),
-            top=run.top,
-            seed=run.seed,
-        )
+        from metabolink.explore.reasons import top_reasons
+        from metabolink.graphml.training import fit_again, store
+
+        store(self.graph, fit_again(self.graph, run, top_reasons))
 
     def demo(self) -> pd.DataFrame:
         """Load the bundled example into this database, train, and return some predictions."""

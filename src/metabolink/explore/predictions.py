@@ -42,6 +42,8 @@ def answer(graph: Graph, run: Run, question: Question) -> list[Row]:
         return score_afresh(graph, run.fitted(graph), question)
     if stale := run.staleness(graph):
         note(stale)
+    elif run.outdated:
+        note(f"Another version of metabolink stored these scores. For this one's: {run.command}")
     return rows
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from typing import Any
 
@@ -9,6 +10,7 @@ from metabolink.errors import NotReadyError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.runs import Run, stored_runs
 from metabolink.ingest.edits import describe_edits, name_of
+from metabolink.ingest.schema import SLOTS
 from metabolink.ingest.sources import (
     Source,
     has_newer_linking,
@@ -50,7 +52,10 @@ def sources(graph: Graph) -> list[Row]:
 
 def _upgrade_step(source: Source) -> str | None:
     if has_newer_reader(source):
-        return f"Its reader has been mended since. Ingest {source['file']} again."
+        name = [] if source["id"] in SLOTS else ["--name", source["id"]]
+        options = ", with its options as before" if source.get("read_with") else ""
+        command = shlex.join(["metabolink", "ingest", source["file"], *name])
+        return f"Its reader was mended. Load it again{options}: {command}"
     if has_newer_linking(source) and (source.get("task") or source["unplaced"]):
         return "Names are matched better now. The next ingest, of any file, applies that."
     return None

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from metabolink import __version__
-from metabolink.errors import InputError, NotReadyError
+from metabolink.errors import InputError, NameNotResolvedError, NotReadyError
 from metabolink.graph import blobs
 from metabolink.graph.bulk import Bulk, LinkKind
 from metabolink.graph.connection import Graph
@@ -25,7 +25,14 @@ from metabolink.graphml.ranking import best_in_rows, known_pairs, ranks, rounded
 from metabolink.graphml.runs import METABOLITE_TOP, MODEL_VERSION, Run, stored_runs
 from metabolink.graphml.similarity import nearest_neighbours
 from metabolink.graphml.storage import dump_model
-from metabolink.graphml.tasks import TASKS, edit_stamps, input_stamps, link_digest, link_sources
+from metabolink.graphml.tasks import (
+    TASKS,
+    edit_stamps,
+    input_stamps,
+    known_links,
+    link_digest,
+    link_sources,
+)
 from metabolink.ingest.finder import Finder
 from metabolink.ingest.sources import consistent_read, require_finished
 from metabolink.progress import note, progress
@@ -95,7 +102,19 @@ def fit_again(graph: Graph, run: Run, reasons: Reasons) -> Fit:
         note(f"{run.model} no longer has these settings: {', '.join(gone)}.")
     overrides = {key: value for key, value in chosen.items() if key in offered}
     model = make_model(run.model, run.task, run.seed, overrides)
-    return _fit(graph, run.task, model, overrides, run.chosen_links, run.excluded, run.top, reasons)
+    excluded = _excluded(graph, run)
+    return _fit(graph, run.task, model, overrides, run.chosen_links, excluded, run.top, reasons)
+
+
+def _excluded(graph: Graph, run: Run) -> list[str]:
+    """As typed; or if that no longer matches, the linked targets that the run has no links for."""
+    try:
+        Finder(graph).target_ids(run.task, run.excluded)
+    except NameNotResolvedError:
+        query = "MATCH ()-[:PREDICTED {run: $run}]->(t) RETURN DISTINCT t.id"
+        scored = {target for (target,) in graph.read(query, run=run.id)}
+        return sorted(known_links(graph, run.task, run.chosen_links).keys() - scored)
+    return run.excluded
 
 
 def _fit(

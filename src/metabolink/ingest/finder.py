@@ -9,18 +9,22 @@ from functools import cached_property
 from metabolink.errors import NameNotResolvedError
 from metabolink.graph.connection import Graph
 from metabolink.ingest import names
+from metabolink.ingest.edits import has_id, name_of
 from metabolink.ingest.linking.diseases import METHODS
 from metabolink.ingest.names import Entity, Match, Resolver
 from metabolink.ingest.spelling import folded
 from metabolink.ingest.store import Store
 from metabolink.progress import note
 
-_MAPPED = """
-MATCH (d:Disease)-[r:MAPS_TO]->(t:DiseaseTerm) WHERE t.id IN $terms
-RETURN t.id, d.id, d.name, r.method ORDER BY d.id
+# A mapping made through Cypher is the user's own.
+_MAPPED = f"""
+MATCH (d:Disease)-[r:MAPS_TO]->(t:DiseaseTerm) WHERE t.id IN $terms AND {has_id("d")}
+RETURN t.id, d.id, {name_of("d")}, CASE WHEN r.method IN $methods THEN r.method ELSE 'user' END
+ORDER BY d.id
 """
-_ON_THE_SAME_TERM = """
-MATCH (:Disease {id: $id})-[:MAPS_TO]->()<-[:MAPS_TO]-(other) RETURN other.name ORDER BY other.id
+_ON_THE_SAME_TERM = f"""
+MATCH (:Disease {{id: $id}})-[:MAPS_TO]->()<-[:MAPS_TO]-(other)
+RETURN {name_of("other")} ORDER BY other.id
 """
 
 
@@ -88,7 +92,7 @@ class Finder:
             raise NameNotResolvedError(self.diseases.problem(match, near))
         if len(terms) > 1:
             raise NameNotResolvedError(self.terms.problem(Match(text, terms)))
-        mapped = self._graph.read(_MAPPED, terms=[terms[0].id])
+        mapped = self._graph.read(_MAPPED, terms=[terms[0].id], methods=list(METHODS))
         if not mapped:
             return [_told(text, terms[0], "DiseaseTerm")]
         best = min(METHODS.index(method) for *_, method in mapped)
