@@ -81,7 +81,7 @@ def test_a_list_is_ranked_without_p_values(demo_kg, tmp_path):
     assert "Metformin" in [row["target"] for row in rows if row["kind"] == "drug"]
     assert {(row["p_value"], row["fdr"]) for row in rows} == {(None, None)}
     notes = cli(demo_kg, "panel", path).stderr
-    assert "'Ile' is L-Isoleucine (HMDB0000172), by NMR label" in notes
+    assert "'Ile' is L-Isoleucine (HMDB0000172), by abbreviation" in notes
     assert "line 4: No metabolite matches 'glucoze'. Did you mean: D-Glucose" in notes
     assert "The atlas covers 4 of the 5" in notes
 

@@ -43,8 +43,8 @@ def place_disease_links(store: Store) -> dict[Key, pa.Table]:
 def _disease_link(row: dict[str, Any], first: Match, by_name: Match | None) -> _Link:
     """The id counts, and the name where the id is unknown."""
     match = first
-    if by_name and not _single(first) and (_single(by_name) or not first.tier):
-        match = by_name if by_name.tier else first
+    if by_name and not _single(first) and (_single(by_name) or (by_name.tier and not first.tier)):
+        match = by_name
     doubts = _doubts(match)
     if by_name and by_name.tier == "name" and _single(first):
         [entity] = first.entities
@@ -112,6 +112,6 @@ def _tables(
 
 
 def _why_unplaced(match: Match) -> str | None:
-    if match.entities:
+    if match.entities and not match.refusal:
         return f"matches several: {', '.join(entity.id for entity in match.entities[:5])}"
-    return match.tier and "an NMR measure, and no single compound in the graph"
+    return match.refusal
