@@ -143,3 +143,17 @@ def test_a_broken_row_is_reported_with_its_line(load, monkeypatch):
         load(report(FULL, *rows, ["G", 1], *rows))
     with pytest.raises(InputError, match="line 33: expected 7 cells, found 4"):
         load(report(FULL, *rows)[:-8])
+
+
+def test_a_process_with_a_blank_gene_count_rests_on_chemicals(load):
+    rows = [["a", f"GO:000000{n}", "A", "MESH:D000001", count] for n, count in enumerate(["", 10])]
+    content = load(report(PROCESSES, *rows))
+    assert content.values("GOTerm-INVOLVED_IN-DiseaseTerm", "start") == [("GO:0000001",)]
+    assert content.left_out == {"inferred through chemicals alone": 1}
+
+
+@pytest.mark.parametrize("kind", [None, "ctd-genes-full"])
+def test_an_export_from_the_batch_query_is_not_the_whole_file(load, kind):
+    header = "# Input,DiseaseName,DiseaseID,GeneSymbol,GeneID,DirectEvidence,InferenceScore\n"
+    with pytest.raises(InputError, match="batch query"):
+        load(header + "pah,A,MESH:D000001,PAH,5053,,3.5\n", kind)

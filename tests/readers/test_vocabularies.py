@@ -141,3 +141,13 @@ def test_no_label_leads_to_two_measures():
         for label in {text.lower() for text in [row["id"], row["name"], *(row["synonyms"] or [])]}
     ]
     assert len(labels) == len(set(labels))
+
+
+def test_annotations_are_of_human_genes_only(load):
+    row = "UniProtKB\tP1\t{}\t\tGO:0000001\tPMID:1\tIDA\t\tP\t\t\tprotein\t{}\t20200101\tX\t\t\n"
+    mouse = row.format("Pah", "taxon:10090|taxon:9606")
+    content = load(mouse + row.format("OTC", "taxon:9606|taxon:562"))
+    assert content.values("Gene", "id") == [("OTC",)]
+    assert content.left_out == {"gene of another species": 1}
+    with pytest.raises(InputError, match=r"another species \(taxon:10090"):
+        load(mouse)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from metabolink.errors import InputError
 from metabolink.ingest.readers.cells import SAMPLE_ROWS, Row, count_known, heading_keys, tidy_rows
 from metabolink.ingest.readers.stream import File, MemoryFile
-from metabolink.ingest.readers.text_table import TextTable
+from metabolink.ingest.readers.text_table import Doubt, TextTable
 from metabolink.ingest.readers.wording import counted, on_lines, option, quoted
 from metabolink.ingest.readers.workbook import Workbook, is_workbook
 
@@ -30,7 +30,7 @@ class Grid:
     rows: list[Row]  # those that hold anything, each as long as it was written
     notes: list[str] = field(default_factory=list)  # what was passed over
     delimiter: str | None = None
-    prose_lines: Collection[int] = ()  # where a delimiter looks like part of a name
+    doubts: dict[int, Doubt] = field(default_factory=dict)  # commas that may split a name, by line
     has_header: bool | None = None  # only a DataFrame knows
 
 
@@ -120,7 +120,7 @@ def _text_grid(path: File, keys: set[str]) -> Grid:
     if len(rows) > MAX_ROWS:
         raise InputError(f"{path} has over {MAX_ROWS:,} rows. Save only those that are needed.")
     notes = [f"Comments, not read: {on_lines(text.comment_lines)}."] if text.comment_lines else []
-    return Grid(str(path), rows, notes, text.delimiter, text.prose_lines)
+    return Grid(str(path), rows, notes, text.delimiter, text.doubts)
 
 
 def _workbook_grid(path: File, keys: set[str], wanted: str | None) -> Grid:

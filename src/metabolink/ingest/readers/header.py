@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from itertools import islice
 
 from metabolink.errors import InputError
 from metabolink.ingest.readers.cells import SAMPLE_ROWS, Row, count_filled, count_known
@@ -11,6 +12,7 @@ from metabolink.ingest.readers.grid import Grid
 from metabolink.ingest.readers.numbers import is_number
 
 LIST_TITLE_ROWS = 5  # searched for a list's heading
+COMPARED_ROWS = 1000
 
 _LETTERS_AND_DIGITS = re.compile(r"([A-Za-z]+:?)\d{4,}")
 _WHOLE = re.compile(r"[<-]?\d{1,3}")
@@ -82,14 +84,12 @@ def check_alignment(grid: Grid, width: int, body: list[Row]) -> None:
     # Where rows leave their last cells off, a split cell fills a column without overflowing.
     rows = [row for row in body if count_filled(row.cells) > 1]
     shortest = min((len(row.cells) for row in rows), default=width)
-    doubtful = [row for row in rows if row.line in grid.prose_lines]
-    for line, cells in doubtful:
-        if len(cells) > shortest or len(doubtful) == len(rows):
-            raise InputError(
-                f"{grid.name}, line {line}: a comma in {','.join(cells)[:100]!r} may be part of a "
-                "name. If so, put the name in double quotes. If not, write every comma of the "
-                "line alike, and give each row a cell for each heading."
-            )
+    if row := _split_name(grid, rows, shortest):
+        raise InputError(
+            f"{grid.name}, line {row.line}: a comma in {','.join(row.cells)[:100]!r} may be part "
+            "of a name. If so, put the name in double quotes. If not, write every comma of the "
+            "line alike, and give each row a cell for each heading."
+        )
     for column in range(width - 1):
         if row := _split_number(rows, column, shortest):
             raise InputError(
@@ -97,6 +97,24 @@ def check_alignment(grid: Grid, width: int, body: list[Row]) -> None:
                 "one number, but commas also separate the cells. Write numbers with a decimal "
                 "point and no comma, or save the table with semicolons or tabs."
             )
+
+
+def _split_name(grid: Grid, rows: list[Row], shortest: int) -> Row | None:
+    """A row with a doubtful comma, unless the other rows show that its cells are in place."""
+    if not grid.doubts:
+        return None
+    sure = list(islice((cells for line, cells in rows if line not in grid.doubts), COMPARED_ROWS))
+    layouts = {tuple(map(is_number, cells)) for cells in sure}
+    endings = {_kind(cells[-1]) for cells in sure}
+    for row in (row for row in rows if row.line in grid.doubts):
+        if len(row.cells) > shortest:
+            return row
+        if "" in endings or not row.cells[-1]:
+            continue  # empty cells are written out, so a split one would have overflowed
+        is_spilt = grid.doubts[row.line] == "spaced" and _kind(row.cells[-1]) not in endings
+        if is_spilt or tuple(map(is_number, row.cells)) not in layouts:
+            return row
+    return None
 
 
 def _split_number(rows: list[Row], column: int, shortest: int) -> Row | None:

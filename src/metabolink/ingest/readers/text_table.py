@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Literal
 
 from metabolink.errors import InputError
 from metabolink.ingest.readers import stream
@@ -21,6 +22,9 @@ _LOCANTS = re.compile(r"(^|[,(-])(\d{1,2}|[NOS])'*,(\d{1,2}|[NOS])'*-[^\W\d]")
 _GAP = re.compile(" {2,}")  # between columns that are lined up with spaces
 _QUOTED = re.compile(r'"[^"]*"')
 
+# Why a comma looks like part of a name: it alone has a space after it, or it is as in 2,3-x.
+Doubt = Literal["spaced", "locants"]
+
 
 class TextTable:
     def __init__(self, path: stream.File, keys: set[str]) -> None:
@@ -32,7 +36,7 @@ class TextTable:
             raise InputError(f"{path} is a web page or XML, not a table. Save it as CSV or XLSX.")
         self.delimiter = find_delimiter(self._lines(), keys)
         self.comment_lines: list[int] = []
-        self.prose_lines: set[int] = set()  # where a comma looks like part of a name
+        self.doubts: dict[int, Doubt] = {}  # by line
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         if self.delimiter is not None:
@@ -64,8 +68,8 @@ class TextTable:
                 if cells and cells[0].startswith("# ") and count_filled(cells) == 1:
                     self.comment_lines.append(line)
                 else:
-                    if delimiter == "," and _has_prose_comma(record[0]):
-                        self.prose_lines.add(line)
+                    if delimiter == "," and (doubt := _doubt(record[0])):
+                        self.doubts[line] = doubt
                     yield line, cells
                 line += len(record)
                 record.clear()
@@ -78,12 +82,11 @@ class TextTable:
             ) from None
 
 
-def _has_prose_comma(line: str) -> bool:
-    """A comma between locants, or one before a word that alone in its line has a space after it."""
+def _doubt(line: str) -> Doubt | None:
     bare = _QUOTED.sub('""', line) if '"' in line else line
     if ", " in bare and re.search(r", [^\W\d]", bare) and re.search(r",[^\s,]", bare):
-        return True
-    return "-" in bare and bool(_LOCANTS.search(bare))
+        return "spaced"
+    return "locants" if "-" in bare and _LOCANTS.search(bare) else None
 
 
 def find_delimiter(lines: Iterable[str], keys: set[str]) -> str | None:
@@ -95,12 +98,12 @@ def find_delimiter(lines: Iterable[str], keys: set[str]) -> str | None:
     return best if any(merits[best]) else None
 
 
-def _merit(lines: list[str], delimiter: str, keys: set[str]) -> tuple[int, int]:
-    """How many known headings a delimiter sets apart, and how many lines it splits alike."""
+def _merit(lines: list[str], delimiter: str, keys: set[str]) -> tuple[bool, int, int]:
+    """Whether a delimiter splits a header and a row, the headings known, and the lines alike."""
     rows = [next(csv.reader([line.strip("\n")], delimiter=delimiter)) for line in lines]
     split = [(line, row) for line, row in zip(lines, rows, strict=True) if len(row) > 1]
     if all(count_filled(row) < 2 for row in rows):
-        return 0, 0
+        return False, 0, 0
     known = max(count_known(row, keys) for row in rows if count_filled(row) > 1)
     width, alike = Counter(len(row) for _, row in split).most_common(1)[0]
     first = next(line for line, row in split if len(row) == width)
@@ -111,4 +114,4 @@ def _merit(lines: list[str], delimiter: str, keys: set[str]) -> tuple[int, int]:
         len(row) == 2 and re.match(r" [a-z]", row[1]) for _, row in split
     )
     is_regular = alike > 1 and 3 * alike >= 2 * following and not is_in_names and not is_prose
-    return known, alike if is_regular or delimiter == "\t" else 0
+    return known > 0 and len(split) > 1, known, alike if is_regular or delimiter == "\t" else 0

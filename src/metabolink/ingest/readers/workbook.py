@@ -18,7 +18,9 @@ MAX_EMPTY_CELLS = 2_000_000
 MAX_EMPTY_PER_FILLED = 10  # applies past MAX_EMPTY_CELLS
 
 _OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb"""[<:]c\s[^>]*?\br=["']([A-Z]{1,3})([0-9]{1,9})["'][^>]*(?<!/)>""")
+_FILLED_CELL = re.compile(
+    rb"""[<:]c\s[^>]*?\br=["']([A-Z]{1,3})([0-9]{1,9})["'][^>]*(?<!/)>(?!</)"""
+)
 _HIDDEN_ROW = re.compile(rb"""[<:]row\s[^>]*?\bhidden=["'](?:1|true)["'][^>]*(?<!/)>""")
 
 
