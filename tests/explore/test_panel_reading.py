@@ -33,6 +33,7 @@ def altered(given, where=None, **options):
         "leucine\tNA\nvaline\t2\nurea\t3",
         "1\tleucine\n2\tvaline\n3\turea",
         "Substanz\tWert\nleucine\t1\nvaline\t2\nurea\t3",
+        "```csv\nname,n\nleucine,1\nvaline,2\nurea,3\n```",
         "#name  logFC\nleucine  1\nvaline  2\nurea  3",
         "Metabolite,n\nleucine,1\nvaline,2\nurea,3\nTotal,6",
     ],
@@ -79,6 +80,7 @@ def test_a_condition_means_what_was_typed(text, where, expected):
         ("Metabolite,S1,S2,S3\nurea,1.5,2,3", None, "table of samples"),
         ("sample,metabolite,z\nA,urea,1\nB,urea,2", None, "table of samples"),
         ("n,v\n10021,1.5\n10023,2.5", None, "bare numbers"),
+        ("Metabolite,dir\n,up\n,down", None, "names no metabolite"),
         ("10021\n10023", None, "bare numbers"),
     ],
 )

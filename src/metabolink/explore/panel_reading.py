@@ -162,6 +162,8 @@ def _naming_columns(sheet: Sheet, column: str | None) -> list[int]:
         is_sure = any(not sheet.is_under(n, ("name", "id")) for n in positions)
         if not is_sure or _repeats_for_each(sheet, samples, positions[-1]):
             raise _samples_error(sheet.name, f"its samples under {sheet.header[samples]!r}")
+    if not positions and (named := sheet.find(*headings.METABOLITE_NAMES)) is not None:
+        return [naming.require_names(sheet, named)]
     first = next(filter(is_usable, range(len(sheet.header))), 0)
     return positions or [naming.require_names(sheet, first)]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, zip_longest
 
 from metabolink.errors import InputError
 from metabolink.ingest.readers.cells import SAMPLE_ROWS, Row, count_filled, count_known
@@ -104,15 +104,20 @@ def _split_name(grid: Grid, rows: list[Row], shortest: int) -> Row | None:
     if not grid.doubts:
         return None
     sure = list(islice((cells for line, cells in rows if line not in grid.doubts), COMPARED_ROWS))
-    layouts = {tuple(map(is_number, cells)) for cells in sure}
+    columns = zip_longest(*sure, fillvalue="")
+    kinds = [{is_number(cell) for cell in column if cell} for column in columns]
     endings = {_kind(cells[-1]) for cells in sure}
     for row in (row for row in rows if row.line in grid.doubts):
-        if len(row.cells) > shortest:
+        if len(row.cells) > shortest or not sure:
             return row
         if "" in endings or not row.cells[-1]:
             continue  # empty cells are written out, so a split one would have overflowed
-        is_spilt = grid.doubts[row.line] == "spaced" and _kind(row.cells[-1]) not in endings
-        if is_spilt or tuple(map(is_number, row.cells)) not in layouts:
+        cells = zip(row.cells, kinds, strict=False)
+        fits = all(is_number(cell) in usual for cell, usual in cells if cell and usual)
+        column, is_spaced = grid.doubts[row.line]
+        # Text fits any column of text, so it takes a number or a usual value to show its place.
+        is_anchored = any(map(is_number, row.cells[column:])) or _kind(row.cells[-1]) in endings
+        if not fits or (is_spaced and not is_anchored):
             return row
     return None
 

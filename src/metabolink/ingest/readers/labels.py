@@ -29,21 +29,21 @@ class Labels:
         self._sheet, self._filtered = sheet, filtered
         self.columns: dict[int, dict[str, bool]] = {}  # with what each value means there
         others = sheet.unused(used)
-        for column in others:
-            words = {_word(cell) for cell in set(sheet.cells(column)) if cell}
+        for column in (n for n in range(len(sheet.header)) if n not in used):
+            filled = {_word(cell) for cell in set(sheet.cells(column)) if cell}
             if sheet.is_under(column, LABELS):
                 self.columns[column] = _ANSWERS | _SIGNS
             elif sheet.is_under(column, RELATIONS):
-                if words & (_ANSWERS | _SIGNS).keys() and column not in filtered:
+                if filled & (_ANSWERS | _SIGNS).keys() and column not in filtered:
                     self.columns[column] = _ANSWERS
-            elif column in filtered:
+            elif column in filtered or column not in others:
                 continue
-            elif sheet.is_under(column, POSSIBLE_LABELS) and words <= _ANSWERS.keys():
+            elif sheet.is_under(column, POSSIBLE_LABELS) and filled <= _ANSWERS.keys():
                 self.columns[column] = _ANSWERS
-            elif len(others) == 1 and words in _PLAINLY_BINARY:
+            elif len(others) == 1 and filled in _PLAINLY_BINARY:
                 raise InputError(
                     f"{sheet.name}: the column {sheet.header[column] or column + 1!r} holds only "
-                    f"{' and '.join(sorted(words))}, so it may say which rows are links. If so, "
+                    f"{' and '.join(sorted(filled))}, so it may say which rows are links. If so, "
                     f"head it 'label'. If not, choose the rows by it with {option('where')}."
                 )
 

@@ -11,9 +11,10 @@ from metabolink.ingest.readers.identifiers import disease_id, mesh_id, omim_id
 _SEPARATOR = re.compile(r"[;|](?![^()]*\))")  # but not that of t(9;22)
 _ID_SEPARATOR = re.compile(r"[;|]|,\s*(?=\D|\d{6})")
 _SYMBOL = re.compile(r"[A-Z][A-Z0-9-]{1,9}")
-# The two diseases of HMDB whose names hold a semicolon.
+# The two diseases of HMDB whose names hold a semicolon, and what is left of HTML.
 _WHOLE_NAMES = re.compile(
     r"(carnitine transporter defect; ?primary systemic carnitine deficiency"
+    r"|&(amp|nbsp|apos|quot|#\d+);"
     r"|diabetes mellitus, congenital insulin-dependent, [^;]*; ?immunodeficiency, [^;]*)",
     re.IGNORECASE,
 )

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Literal
+from typing import NamedTuple
 
 from metabolink.errors import InputError
 from metabolink.ingest.readers import stream
@@ -22,8 +22,12 @@ _LOCANTS = re.compile(r"(^|[,(-])(\d{1,2}|[NOS])'*,(\d{1,2}|[NOS])'*-[^\W\d]")
 _GAP = re.compile(" {2,}")  # between columns that are lined up with spaces
 _QUOTED = re.compile(r'"[^"]*"')
 
-# Why a comma looks like part of a name: it alone has a space after it, or it is as in 2,3-x.
-Doubt = Literal["spaced", "locants"]
+
+class Doubt(NamedTuple):
+    """A comma that looks like part of a name."""
+
+    column: int  # of the cell after it
+    is_spaced: bool  # it has a space after it, unlike others of its line; or else it is as in 2,3-x
 
 
 class TextTable:
@@ -50,7 +54,8 @@ class TextTable:
         return ((line, [entry]) for line, entry in enumerate(entries, 1))
 
     def _lines(self) -> Iterator[str]:
-        return io.TextIOWrapper(io.BytesIO(self._content), self._encoding)
+        lines = io.TextIOWrapper(io.BytesIO(self._content), self._encoding)
+        return ("\n" if line.startswith("```") else line for line in lines)  # Markdown's fence
 
     def _split(self, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         record: list[str] = []  # the lines of the row being read
@@ -84,9 +89,11 @@ class TextTable:
 
 def _doubt(line: str) -> Doubt | None:
     bare = _QUOTED.sub('""', line) if '"' in line else line
-    if ", " in bare and re.search(r", [^\W\d]", bare) and re.search(r",[^\s,]", bare):
-        return "spaced"
-    return "locants" if "-" in bare and _LOCANTS.search(bare) else None
+    if (spaced := re.search(r", [^\W\d]", bare)) and re.search(r',[^\s,"]', bare):
+        return Doubt(bare.count(",", 0, spaced.end()), True)
+    if "-" in bare and (locants := _LOCANTS.search(bare)):
+        return Doubt(bare.count(",", 0, locants.end()), False)
+    return None
 
 
 def find_delimiter(lines: Iterable[str], keys: set[str]) -> str | None:
