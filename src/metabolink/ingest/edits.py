@@ -45,14 +45,20 @@ def link_surplus(graph: Graph) -> dict[str, int]:
 
 def describe_edits(graph: Graph) -> list[str]:
     """A sentence for each kind of edit: whether it counts, and if not, how to make it."""
+    surplus = {
+        label: n - listed for label, (n, listed) in _node_counts(graph).items() if n < listed
+    }
+    surplus |= link_surplus(graph)
     messages = []
-    for kind, surplus in link_surplus(graph).items():
-        change = (
-            f"{abs(surplus):,} {'more' if surplus > 0 else 'fewer'} {kind.replace('-', ' to ')}"
+    if surplus:
+        changes = ", ".join(
+            f"{abs(count):,} {'more' if count > 0 else 'fewer'} {kind.replace('-', ' to ')}"
+            for kind, count in surplus.items()
         )
         messages.append(
-            f"After edits through Cypher, the graph has {change} than the loaded files. "
-            "Training reads the graph as it stands." + f" {HOW_TO_RESTORE}" * (surplus < 0)
+            f"After edits through Cypher, the graph has {changes} than the loaded files list. "
+            "Training reads the graph as it stands."
+            + (f" {HOW_TO_RESTORE}" if min(surplus.values()) < 0 else "")
         )
     [(total, *ends)] = graph.read(_KNOWN_LINK_COUNTS)
     if misplaced := total - min(ends[:2]) - min(ends[2:]):
@@ -60,12 +66,6 @@ def describe_edits(graph: Graph) -> list[str]:
             f"Not counted: {misplaced:,} ASSOCIATED_WITH made through Cypher. To count, a link "
             "goes from a Metabolite to a Disease, or from a Measure to a Drug."
         )
-    for label, (count, listed) in _node_counts(graph).items():
-        if count < listed:
-            messages.append(
-                f"After edits through Cypher, the graph has {listed - count:,} fewer {label} than "
-                f"the loaded files. {HOW_TO_RESTORE}"
-            )
     return messages + own_nodes(graph)
 
 
