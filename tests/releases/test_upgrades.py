@@ -3,7 +3,7 @@
 import pytest
 from support import cli, cli_rows, pairs, written
 
-from metabolink.errors import DatabaseError
+from metabolink.graph import server
 from metabolink.graphml import runs, training
 from metabolink.ingest import load, sources
 from metabolink.ingest.linking import STEPS
@@ -36,17 +36,20 @@ def test_a_model_is_refitted_once_and_only_for_a_version_of_its_own(trained, mon
     assert trained.status("runs")["model"].tolist() == ["degree", "nrlmf"]
 
 
-def test_a_caller_who_cannot_write_gets_a_fit_in_memory(trained, monkeypatch):
-    def forbidden(graph):
-        raise DatabaseError("Neo4j: writing is not allowed.")
-
-    expected, stored = cli(trained, *KNOWN).stdout, trained.status("runs")["name"].tolist()
+def test_a_read_only_server_answers_with_an_old_model(trained, monkeypatch):
+    expected, write_settings = cli(trained, *KNOWN).stdout, server.write_settings
+    read_only = {"server.databases.default_to_read_only": "true"}
+    monkeypatch.setattr(
+        server, "write_settings", lambda home, own: write_settings(home, own | read_only)
+    )
     raise_version(monkeypatch, "MODEL_VERSION", runs, training)
-    monkeypatch.setattr(training, "writing", forbidden)
-    first, second = cli(trained, *KNOWN), cli(trained, *KNOWN)
+    trained.stop()
+    try:
+        first, second = cli(trained, *KNOWN), cli(trained, *KNOWN)
+    finally:
+        trained.stop()
     assert ["not stored" in result.stderr for result in (first, second)] == [True, False]
     assert first.stdout == second.stdout == expected
-    assert trained.status("runs")["name"].tolist() == stored
 
 
 def test_a_refit_outlasts_a_setting_and_a_name_that_are_gone(trained):

@@ -122,17 +122,17 @@ class Graph:
     def _swaps(self) -> int | None:
         # Taking the lock waits out a swap that is committing. Nothing is written.
         query = "MATCH (c:_Control {id: 'swaps'}) SET c.held = true RETURN c.count"
-        with self.session() as session, session.begin_transaction() as tx:
+        with self.session() as session:
             try:
-                counts = tx.run(query).value()
-                tx.rollback()
+                with session.begin_transaction() as tx:
+                    counts = tx.run(query).value()
+                    tx.rollback()
             except exceptions.Neo4jError as error:
                 if not any(word in str(error.code) for word in ("Forbidden", "ReadOnly")):
                     raise
                 # Whoever may only read goes without the lock.
-                counts = [
-                    n for (n,) in self.read("MATCH (c:_Control {id: 'swaps'}) RETURN c.count")
-                ]
+                unlocked = "MATCH (c:_Control {id: 'swaps'}) RETURN c.count"
+                counts = [count for (count,) in self.read(unlocked)]
         return counts[0] if counts else None
 
     def _check_format(self) -> None:
