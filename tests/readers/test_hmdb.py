@@ -86,9 +86,39 @@ def test_disease_links_alone_are_the_same_links(load, sample):
     )
 
 
-def test_a_control_character_in_one_field_does_not_shift_the_others(load):
-    content = load(OLD.replace("Cortisol", "Corti&#31;sol"))
-    assert content.values("Metabolite", "name", "mass") == [("Corti\x1fsol", 362.2)]
+def test_a_character_that_xml_forbids_is_refused_with_its_line(load):
+    with pytest.raises(InputError, match="line 13: the XML is cut off or corrupt"):
+        load(OLD.replace("Cortisol", "Corti&#31;sol"))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("<!-- <spectra> -->", "<!-- </spectra> -->"),
+        ("<spectra><![CDATA[</spectra>]]></spectra>", ""),
+        ("<root><root/><root></root></root>", "<root/>"),
+        ("<spectra/>", "<spectra></spectra>"),
+    ],
+)
+def test_cutting_out_unread_elements_never_takes_a_read_one(load, before, after):
+    name = "<name>Cortisol</name>"
+    content = load(OLD.replace(name, before + name + after))
+    assert content.values("Metabolite", "name") == [("Cortisol",)]
+
+
+def test_an_unread_element_that_is_never_closed_does_not_swallow_a_record(load):
+    first = OLD.replace("<diseases>", "<spectra><diseases>")
+    second = OLD.replace("<diseases>", "<spectra></spectra><diseases>")
+    with pytest.raises(InputError, match="cut off or corrupt"):
+        load(f"<hmdb>{first}{second}</hmdb>")
+
+
+def test_the_roots_namespaces_hold_in_every_piece(load, monkeypatch):
+    monkeypatch.setattr("metabolink.ingest.readers.stream.BLOCK_BYTES", 1000)
+    one = OLD.replace("<kegg_id/>", '<kegg_id x:nil="true"/>')
+    records = "".join(one.replace("HMDB00063", f"HMDB0000{n}") for n in range(1, 6))
+    content = load(f'<hmdb xmlns="http://www.hmdb.ca"\n xmlns:x="urn:x">{records}</hmdb>')
+    assert len(content.rows["Metabolite"]) == 5
 
 
 def test_broken_xml_is_reported_with_its_line(load, sample, monkeypatch):

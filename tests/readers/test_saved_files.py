@@ -162,8 +162,8 @@ def test_xml_never_reads_a_dtd_or_an_entity(load, tmp_path):
     dtd = tmp_path / "outside.dtd"
     dtd.write_text('<!ENTITY name "from outside">')
     record = "<metabolite><accession>HMDB1</accession><name>&name;</name></metabolite>"
-    content = load(f'<!DOCTYPE metabolite SYSTEM "{dtd.as_uri()}">{record}')
-    assert content.values("Metabolite", "name") == [("&name;",)]
+    with pytest.raises(InputError, match="Entity 'name' not defined"):
+        load(f'<!DOCTYPE metabolite SYSTEM "{dtd.as_uri()}">{record}')
     with pytest.raises(InputError, match="declares XML entities"):
         load(f'<!DOCTYPE metabolite [<!ENTITY name SYSTEM "{dtd.as_uri()}">]>{record}')
 

@@ -15,44 +15,39 @@ from numpy.typing import NDArray
 
 from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.identifiers import disease_id, hmdb_accession, omim_id
-from metabolink.ingest.readers.xml_records import (
-    Element,
-    Fields,
-    entries,
-    records,
-    serialised,
-    texts,
-)
+from metabolink.ingest.readers.xml_records import Element, child_texts, records, serialised, texts
 from metabolink.ingest.tables import Tables, table, table_of_rows
 
-_FIELDS = Fields(
-    {
-        "id": "accession",
-        "version": "version",
-        "updated": "update_date",
-        "name": "name",
-        "smiles": "smiles",
-        "inchikey": "inchikey",
-        "formula": "chemical_formula",
-        "mass": "monisotopic_molecular_weight",  # HMDB's own spelling
-        "super_class": "taxonomy/super_class",
-        "class": "taxonomy/class",
-        "sub_class": "taxonomy/sub_class",
-        "cas": "cas_registry_number",
-        "kegg_id": "kegg_id",
-        "chebi_id": "chebi_id",
-        "pubchem_id": "pubchem_compound_id",
-        "drugbank_id": "drugbank_id",
-        "status": "status",
-        "old_status": "ontology/status",
-    }
-)
-# Where a list stands now, and where it stood earlier.
-_PATHWAYS = ("biological_properties/pathways/pathway", "pathways/pathway")
-_BIOSPECIMENS = (
-    "biological_properties/biospecimen_locations/biospecimen",
-    "biospecimen_locations/biospecimen",
-    "biofluid_locations/biofluid",
+Sections = dict[str, Element]  # a record's children, by tag
+
+# A Metabolite's properties that are the text of one element.
+_FIELDS = {
+    "name": "name",
+    "smiles": "smiles",
+    "formula": "chemical_formula",
+    "cas": "cas_registry_number",
+    "kegg_id": "kegg_id",
+    "chebi_id": "chebi_id",
+    "pubchem_id": "pubchem_compound_id",
+    "drugbank_id": "drugbank_id",
+}
+_TAXONOMY = ("super_class", "class", "sub_class")
+# Most of the file. Take a name out of this list before reading its element.
+_UNREAD = (
+    "description",
+    "alternative_parents",
+    "substituents",
+    "external_descriptors",
+    "root",  # of the ontology's trees
+    "experimental_properties",
+    "predicted_properties",
+    "spectra",
+    "cellular_locations",
+    "tissue_locations",
+    "normal_concentrations",
+    "abnormal_concentrations",
+    "references",
+    "general_references",
 )
 _REMEMBERED_BYTES = 64 << 20
 _BATCH_RECORDS = 2000
@@ -124,63 +119,64 @@ class _Reading:
         self._protein_lists: dict[bytes, list[int | None]] = {}
         self._remembered_bytes = 0
 
-    def metabolites(self, path: Path) -> Iterator[tuple[dict[str, Any], Element]]:
+    def metabolites(self, path: Path) -> Iterator[tuple[str, Sections]]:
+        """Each record that has an accession of its own, with that accession."""
         seen: set[str] = set()
-        for record in records(path, "hmdb", "metabolite"):
+        for record in records(path, "hmdb", "metabolite", _UNREAD):
             self.count += 1
-            fields = _FIELDS.of(record)
-            accession = fields["id"] = hmdb_accession(fields["id"] or "")
+            sections = _sections(record)
+            accession = hmdb_accession(_text(sections, "accession"))
             if accession is None:
                 self.left_out["record without a valid accession"] += 1
             elif accession in seen:
                 self.left_out["record that repeats an accession"] += 1
             else:
                 seen.add(accession)
-                self._version = max(self._version, fields["version"] or "")
-                self._updated = max(self._updated, (fields["updated"] or "")[:10])
-                yield fields, record
+                self._version = max(self._version, _text(sections, "version"))
+                self._updated = max(self._updated, _text(sections, "update_date")[:10])
+                yield accession, sections
 
-    def link_diseases(self, record: Element) -> None:
+    def link_diseases(self, sections: Sections) -> None:
         found: list[int | None] = []
-        for disease in entries(record, "diseases/disease"):
-            name, given = disease.child_value("name"), disease.child_value("omim_id")
+        for disease in map(child_texts, sections.get("diseases", ())):
+            name, given = disease.get("name"), disease.get("omim_id")
             omim = omim_id(given) if given else None
             if given and not omim:
                 self._malformed_omim_ids.add(given)
             found.append(self.diseases.add(disease_id(name), name, omim) if name else None)
         self.diseases.link(found, self.left_out, "disease without a name")
 
-    def link_genes(self, record: Element) -> None:
+    def link_genes(self, sections: Sections) -> None:
         # Thousands of lipids share one long list of proteins, which is walked only once.
-        proteins = record.child("protein_associations")
-        key = serialised(proteins) if proteins.first_child() else b""
+        proteins = sections.get("protein_associations", ())
+        key = serialised(proteins) if len(proteins) else b""
         found = self._protein_lists.get(key)
         if found is None:
-            found = [self._gene(protein) for protein in entries(proteins, "protein")]
+            found = [self._gene(child_texts(protein)) for protein in proteins]
             if self._remembered_bytes > _REMEMBERED_BYTES:
                 self._protein_lists, self._remembered_bytes = {}, 0
             self._protein_lists[key] = found
             self._remembered_bytes += len(key)
         self.genes.link(found, self.left_out, "protein without a gene name")
 
-    def _gene(self, protein: Element) -> int | None:
-        symbol = protein.child_value("gene_name")
+    def _gene(self, protein: dict[str, str]) -> int | None:
+        symbol = protein.get("gene_name")
         if not symbol:
             return None
-        return self.genes.add(symbol.upper(), symbol, protein.child_value("uniprot_id"))
+        return self.genes.add(symbol.upper(), symbol, protein.get("uniprot_id"))
 
-    def link_pathways(self, record: Element) -> None:
-        found = [self._pathway(entry) for entry in entries(record, *_PATHWAYS)]
+    def link_pathways(self, sections: Sections) -> None:
+        found = [self._pathway(child_texts(entry)) for entry in sections.get("pathways", ())]
         self.pathways.link(found, self.left_out, "pathway without an id")
 
-    def _pathway(self, pathway: Element) -> int | None:
-        smpdb, kegg = pathway.child_value("smpdb_id"), pathway.child_value("kegg_map_id")
+    def _pathway(self, pathway: dict[str, str]) -> int | None:
+        smpdb, kegg = pathway.get("smpdb_id", ""), pathway.get("kegg_map_id")
         if not kegg and smpdb in self.pathways.positions:  # nothing new to learn of it
             return self.pathways.positions[smpdb]
         pathway_id = "SMP" + smpdb[3:].zfill(7) if smpdb else kegg
         if not pathway_id:
             return None
-        return self.pathways.add(pathway_id, pathway.child_value("name"), kegg)
+        return self.pathways.add(pathway_id, pathway.get("name", ""), kegg)
 
     def result(self, tables: dict[str, pa.Table]) -> Tables:
         self.left_out["malformed OMIM id (its disease is kept)"] = len(self._malformed_omim_ids)
@@ -190,11 +186,11 @@ class _Reading:
 
 def read_metabolites(path: Path, options: ReadOptions) -> Tables:
     reading, rows, batches = _Reading(), [], []
-    for fields, record in reading.metabolites(path):
-        rows.append(_properties(fields, record))
-        reading.link_diseases(record)
-        reading.link_genes(record)
-        reading.link_pathways(record)
+    for accession, sections in reading.metabolites(path):
+        rows.append(_properties(accession, sections))
+        reading.link_diseases(sections)
+        reading.link_genes(sections)
+        reading.link_pathways(sections)
         if len(rows) == _BATCH_RECORDS:  # Arrow holds them in a fraction of the memory
             batches.append(table_of_rows("Metabolite", rows))
             rows = []
@@ -211,9 +207,10 @@ def read_metabolites(path: Path, options: ReadOptions) -> Tables:
 def read_disease_links(path: Path, options: ReadOptions) -> Tables:
     """Only the disease links, as a user's table would give them. `line` counts records."""
     reading, rows = _Reading(), []
-    for fields, record in reading.metabolites(path):
-        rows.append({"line": reading.count, "metabolite": fields["id"], "name": fields["name"]})
-        reading.link_diseases(record)
+    for accession, sections in reading.metabolites(path):
+        name = _text(sections, "name") or None
+        rows.append({"line": reading.count, "metabolite": accession, "name": name})
+        reading.link_diseases(sections)
     starts, ends = reading.diseases.pairs()
     links = table_of_rows("disease_link_rows", rows).take(starts).drop_columns("disease_id")
     return reading.result(
@@ -224,16 +221,37 @@ def read_disease_links(path: Path, options: ReadOptions) -> Tables:
     )
 
 
-def _properties(fields: dict[str, Any], record: Element) -> dict[str, Any]:
-    secondary = set(map(hmdb_accession, texts(record, "secondary_accessions/accession")))
-    return fields | {
-        "synonyms": texts(record, "synonyms/synonym") or None,
-        "secondary_ids": sorted(filter(None, secondary - {fields["id"]})) or None,
-        "inchikey": (fields["inchikey"] or "").removeprefix("InChIKey=") or None,
-        "mass": fields["mass"] and _mass(fields["mass"]),
-        "biospecimens": texts(record, *_BIOSPECIMENS) or None,
-        "status": fields["status"] or fields["old_status"],
-    }
+def _sections(record: Element) -> Sections:
+    """Those of `biological_properties` count too, as before HMDB 4.0 they stood in the record."""
+    sections = {child.tag: child for child in reversed(record)}
+    nested = sections.get("biological_properties", ())
+    return sections | {child.tag: child for child in nested if len(child)}
+
+
+def _text(sections: Sections, tag: str) -> str:
+    element = sections.get(tag)
+    return "" if element is None else (element.text or "").strip()
+
+
+def _properties(accession: str, sections: Sections) -> dict[str, Any]:
+    secondary = set(map(hmdb_accession, texts(sections.get("secondary_accessions"))))
+    taxonomy = child_texts(sections.get("taxonomy"))
+    fluids = texts(sections.get("biospecimen_locations", sections.get("biofluid_locations")))
+    mass = _text(sections, "monisotopic_molecular_weight")  # HMDB's own spelling
+    status = _text(sections, "status") or child_texts(sections.get("ontology")).get("status")
+    return (
+        {name: _text(sections, tag) or None for name, tag in _FIELDS.items()}
+        | {level: taxonomy.get(level) or None for level in _TAXONOMY}
+        | {
+            "id": accession,
+            "synonyms": texts(sections.get("synonyms")) or None,
+            "secondary_ids": sorted(filter(None, secondary - {accession})) or None,
+            "inchikey": _text(sections, "inchikey").removeprefix("InChIKey=") or None,
+            "mass": _mass(mass) if mass else None,
+            "biospecimens": fluids or None,
+            "status": status or None,
+        }
+    )
 
 
 def _mass(text: str) -> float | None:

@@ -12,22 +12,23 @@ from metabolink.errors import InputError
 from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.formats import TREE_LINE
 from metabolink.ingest.readers.stream import head_text, pieces
-from metabolink.ingest.readers.xml_records import Element, entries, records, texts
+from metabolink.ingest.readers.xml_records import Element, records, text_at, texts
 from metabolink.ingest.schema import ROOT_TERM
 from metabolink.ingest.tables import Tables, table_of_rows
 
 _BRANCHES = ("C", "F03")
 _OUTSIDE = "not a disease"
 _DISEASE_CLASS = "3"
+_UNREAD = ("AllowableQualifiersList", "ConceptRelationList", "SourceList", "ThesaurusIDlist")
 _EDITION = re.compile(r"recordset_(\d{4})\d{4}\.dtd")
 
 
 def read_descriptors(path: Path, options: ReadOptions) -> Tables:
     terms: list[dict[str, Any]] = []
     count = 0
-    for record in records(path, "DescriptorRecordSet", "DescriptorRecord"):
+    for record in records(path, "DescriptorRecordSet", "DescriptorRecord", _UNREAD):
         count += 1
-        numbers = [n for n in texts(record, "TreeNumberList/TreeNumber") if n.startswith(_BRANCHES)]
+        numbers = [n for n in texts(record.find("TreeNumberList")) if n.startswith(_BRANCHES)]
         if numbers:
             term = _term(record, "DescriptorUI", "DescriptorName", path)
             terms.append(term | {"tree_numbers": numbers})
@@ -47,30 +48,30 @@ def _parent(number: str, owners: dict[str, str]) -> str:
 
 def read_supplements(path: Path, options: ReadOptions) -> Tables:
     terms, parents, count = [], [], 0
-    for record in records(path, "SupplementalRecordSet", "SupplementalRecord"):
+    for record in records(path, "SupplementalRecordSet", "SupplementalRecord", _UNREAD):
         count += 1
-        if record.attribute("SCRClass").value() != _DISEASE_CLASS:
+        if record.get("SCRClass") != _DISEASE_CLASS:
             continue
         term = _term(record, "SupplementalRecordUI", "SupplementalRecordName", path)
-        terms.append(term | {"definition": _prose(record.child_value("Note"))})
-        for heading in entries(record, "HeadingMappedToList/HeadingMappedTo"):
-            if descriptor := heading.child("DescriptorReferredTo").child_value("DescriptorUI"):
+        terms.append(term | {"definition": _prose(text_at(record, "Note"))})
+        for heading in record.iterfind("HeadingMappedToList/HeadingMappedTo"):
+            if descriptor := text_at(heading, "DescriptorReferredTo/DescriptorUI"):
                 parents.append((term["id"], "MESH:" + descriptor.lstrip("*")))
     return _result(path, terms, parents, count, count - len(terms))
 
 
 def _term(record: Element, id_element: str, name_element: str, path: Path) -> dict[str, Any]:
-    name = _prose(record.child(name_element).child_value("String"))
-    if not record.child_value(id_element):
+    name = _prose(text_at(record, f"{name_element}/String"))
+    if not text_at(record, id_element):
         raise InputError(f"{path}: the record {name!r} has no {id_element}. Download it again.")
-    strings = record.select_nodes("ConceptList/Concept/TermList/Term/String")
-    synonyms = dict.fromkeys(_prose(entry.node().child_value()) for entry in strings)
-    preferred = record.select_node("ConceptList/Concept[@PreferredConceptYN='Y']").node()
+    strings = record.iterfind("ConceptList/Concept/TermList/Term/String")
+    synonyms = dict.fromkeys(_prose(entry.text or "") for entry in strings)
+    definition = text_at(record, "ConceptList/Concept[@PreferredConceptYN='Y']/ScopeNote")
     return {
-        "id": "MESH:" + record.child_value(id_element),
+        "id": "MESH:" + text_at(record, id_element),
         "name": name,
         "synonyms": [synonym for synonym in synonyms if synonym and synonym != name] or None,
-        "definition": _prose(preferred.child_value("ScopeNote")),
+        "definition": _prose(definition),
     }
 
 
