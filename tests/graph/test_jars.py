@@ -4,6 +4,7 @@ import hashlib
 import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -18,6 +19,12 @@ FETCH = "import sys, pathlib, metabolink.graph.jars as j; j.jar_folder(pathlib.P
 class Repository(BaseHTTPRequestHandler):
     def do_GET(self):
         name = self.path.rpartition("/")[2]
+        self.server.requests.append(self.path)
+        if self.server.waits:
+            self.send_response(429)
+            self.send_header("Retry-After", self.server.waits.pop())
+            self.end_headers()
+            return
         if name not in JARS:
             self.send_error(404)
             return
@@ -40,6 +47,7 @@ class Repository(BaseHTTPRequestHandler):
 def repository(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Repository) as server:
         server.tampered = server.stall = False
+        server.requests, server.waits = [], []
         server.stalled, server.released = threading.Event(), threading.Event()
         server.pins = tmp_path / "pins.txt"
         digests = (hashlib.sha256(body).hexdigest() for body in JARS.values())
@@ -74,3 +82,23 @@ def test_a_fetch_that_is_killed_is_finished_by_the_next(repository):
     client.wait()
     repository.stall = False
     assert fetched(repository) == JARS
+
+
+def test_each_jar_takes_one_request(repository):
+    assert fetched(repository) == JARS
+    assert sorted(repository.requests) == [f"/test/part{n}/1/part{n}-1.jar" for n in range(3)]
+
+
+def test_a_short_limit_on_requests_is_waited_out_aloud(repository, capsys):
+    repository.waits = ["1"]
+    assert fetched(repository) == JARS
+    assert "answered 429" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("wait", ["0", "540"])
+def test_a_lasting_limit_on_requests_is_named_at_once(repository, wait):
+    repository.waits, start = [wait] * 99, time.monotonic()
+    with pytest.raises(DownloadError, match=r"(?s)answered 429.*set METABOLINK_MAVEN"):
+        jar_folder(repository.pins)
+    assert time.monotonic() - start < 20
+    assert len(repository.requests) <= 9

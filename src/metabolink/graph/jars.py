@@ -1,22 +1,24 @@
 """Fetches a pinned list of Maven artifacts into the cache, checking each one's SHA-256."""
 
+from __future__ import annotations
+
 import hashlib
-import os
-import shutil
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from metabolink.errors import DownloadError
 from metabolink.graph.folders import cache_folder
 from metabolink.progress import progress
+
+if TYPE_CHECKING:
+    from metabolink.graph.maven import Repository
 
 NEO4J_VERSION = "2026.08.1"
 SERVER_PINS = Path(__file__).with_name("pins") / f"neo4j-{NEO4J_VERSION}.txt"
 BROWSER_PINS = SERVER_PINS.with_name("neo4j-browser-5.24.0.txt")
-ATTEMPTS = 3
+CONNECTIONS = 8
 
 
 def jar_folder(pins: Path) -> Path:
@@ -35,47 +37,29 @@ def jar_folder(pins: Path) -> Path:
 
 
 def _fetch_all(pins: Path, folder: Path) -> None:
-    from jgo.maven import MavenContext
+    from metabolink.graph.maven import Repository  # its imports would slow every command
 
-    staging = Path(f"{folder}.part")
-    (staging / "checked").mkdir(parents=True, exist_ok=True)
-    repository = os.environ.get("METABOLINK_MAVEN")
-    maven = MavenContext(
-        repo_cache=staging / "maven",
-        remote_repos={"mirror": repository} if repository else None,
-        timeout=60,
-    )
+    staging = Path(f"{folder}.fetching")
+    staging.mkdir(exist_ok=True)
     lines = pins.read_text().splitlines()
-    with progress(f"Fetching {pins.stem} (once)", len(lines)) as advance:
-        pool = ThreadPoolExecutor(12)
+    with progress(f"Fetching {pins.stem} (once)", len(lines)) as advance, Repository() as maven:
+        pool = ThreadPoolExecutor(CONNECTIONS)
         try:
-            for _ in pool.map(lambda line: _fetch(maven, line, staging / "checked"), lines):
+            for fetch in as_completed([pool.submit(_fetch, maven, pin, staging) for pin in lines]):
+                fetch.result()
                 advance(1)
         finally:
+            maven.give_up()
             pool.shutdown(cancel_futures=True)
-    (staging / "checked").rename(folder)
-    shutil.rmtree(staging)
+    staging.rename(folder)
 
 
-def _fetch(maven: Any, pin: str, folder: Path) -> None:
+def _fetch(maven: Repository, pin: str, folder: Path) -> None:
     coordinate, digest = pin.split()
     group, name, version, classifier = coordinate.split(":")
-    artifact = maven.project(group, name).at_version(version).artifact(classifier=classifier)
-    target = folder / f"{group}.{artifact.filename}"
-    if target.exists():
+    file_name = "-".join(filter(None, [name, version, classifier])) + ".jar"
+    target = folder / f"{group}.{file_name}"
+    if target.exists() and hashlib.sha256(target.read_bytes()).hexdigest() == digest:
         return
-    for _ in range(ATTEMPTS):
-        artifact.cached_path.unlink(missing_ok=True)
-        try:
-            fetched = artifact.resolve()
-        except (OSError, RuntimeError, ValueError) as error:
-            problem = getattr(error, "strerror", None) or type(error).__name__
-            continue
-        if hashlib.sha256(fetched.read_bytes()).hexdigest() == digest:
-            fetched.rename(target)
-            return
-        problem = "its checksum is not the pinned one"
-    raise DownloadError(
-        f"Could not fetch {artifact.filename}: {problem}.\n"
-        "Check the network and free space and run the command again, or use --db neo4j://HOST."
-    )
+    path = f"{group.replace('.', '/')}/{name}/{version}/{file_name}"
+    target.write_bytes(maven.checked_file(path, digest))
