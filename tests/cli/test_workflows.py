@@ -3,14 +3,16 @@ import shutil
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import click
+import pytest
 from click.testing import CliRunner
 from support import cli, cli_rows, edited, snapshot
 
 from metabolink.cli import main
-from metabolink.ingest.catalogue import CATALOGUE
+from metabolink.ingest.catalogue import CATALOGUE, Copy
 from metabolink.ingest.readers import recognise
 
 
@@ -54,6 +56,37 @@ def test_build_does_everything_and_then_only_what_changed(
         "disease": False,
         "drug": True,
     }
+
+
+class BlockingPublisher(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if self.path != "/blocked":
+            return super().do_GET()
+        self.send_response(403)
+        self.send_header("cf-mitigated", "challenge")
+        self.end_headers()
+
+
+@pytest.mark.parametrize("copy", ["demo_hmdb.xml", "gone"])
+def test_build_ends_in_predictions_though_hmdb_is_blocked(
+    local_kg, demo_files, tmp_path, monkeypatch, copy
+):
+    handler = functools.partial(BlockingPublisher, directory=demo_files)
+    build = ("build", "hmdb", "--to", tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        site = f"http://127.0.0.1:{server.server_port}"
+        places = {"address": f"{site}/blocked", "copy": Copy("OmniPath", f"{site}/{copy}")}
+        monkeypatch.setitem(CATALOGUE, "hmdb", replace(CATALOGUE["hmdb"], **places))
+        first = cli(local_kg, *build)
+        if copy == "gone":
+            assert (first.exit_code, f"open {site}/blocked" in first.stderr) == (1, True)
+            shutil.copy(demo_files / "demo_hmdb.xml", tmp_path / "hmdb_metabolites.zip")
+        else:
+            assert (first.exit_code, "OmniPath's public copy" in first.stderr) == (0, True)
+        assert [row["status"] for row in cli_rows(local_kg, *build)] == ["kept"]
+        server.shutdown()
+    assert cli_rows(local_kg, "predict", "--disease", "phenylketonuria")
 
 
 def commands(group, *path):

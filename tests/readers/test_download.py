@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from metabolink.errors import DownloadError, InputError
 from metabolink.ingest import transfer
-from metabolink.ingest.catalogue import CATALOGUE
+from metabolink.ingest.catalogue import CATALOGUE, Copy
 from metabolink.ingest.download import addresses, download
 from metabolink.ingest.readers import READERS
 
@@ -29,6 +29,10 @@ class Publisher(BaseHTTPRequestHandler):
         self.server.requests.append(self.headers)
         fault = self.server.faults.pop(0) if self.server.faults else None
         body = PAGE if fault == "page" else self.server.files.get(self.path.lstrip("/"))
+        if fault == "challenge":
+            self.send_response(503)
+            self.send_header("cf-mitigated", "challenge")
+            return self.end_headers()
         if fault == "hang up":
             return
         if fault == "stall":
@@ -74,8 +78,8 @@ def server(sample, monkeypatch):
         server.shutdown()
 
 
-def fetch(folder, source="medic"):
-    [row] = download([source], folder, pause=0)
+def fetch(folder, source="medic", **options):
+    [row] = download([source], folder, pause=0, **options)
     return row
 
 
@@ -171,7 +175,7 @@ def test_a_zip_with_a_bad_checksum_is_not_kept(server, tmp_path, sample):
 
 def test_a_failure_keeps_the_earlier_copy_and_does_not_stop_the_rest(server, tmp_path):
     fetch(tmp_path)
-    server.faults = ["page"]
+    server.faults = [404]
     rows = download(["medic", "hmdb", "go"], tmp_path, pause=0)
     assert [row["status"] for row in rows] == ["failed", "failed", "downloaded"]
     assert (tmp_path / MEDIC).read_bytes() == server.files[MEDIC]
@@ -216,3 +220,62 @@ def test_mesh_is_sought_under_the_neighbouring_year_too():
 
 def test_every_slot_has_a_publisher_and_a_reader():
     assert set(CATALOGUE) == set(READERS) - {"links", "hmdb-links"}
+
+
+@pytest.fixture
+def hmdb(server, sample, monkeypatch):
+    """HMDB's publisher and OmniPath's copy are both the test's server. Only the copy has a file."""
+    copy = Copy("OmniPath", f"{server.address}/copy.zip")
+    entry = replace(CATALOGUE["hmdb"], address=f"{server.address}/hmdb.zip", copy=copy)
+    monkeypatch.setitem(CATALOGUE, "hmdb", entry)
+    monkeypatch.delenv("METABOLINK_MIRROR")
+    server.files["copy.zip"] = sample("hmdb")
+    return entry
+
+
+@pytest.mark.parametrize("block", ["challenge", 403, "page"])
+def test_a_block_is_respected_and_the_public_copy_is_named(server, hmdb, tmp_path, block):
+    for status, requests in (("downloaded", 2), ("kept", 3)):
+        server.faults = [block]
+        row = fetch(tmp_path, "hmdb")
+        assert (row["status"], len(server.requests)) == (status, requests)
+        assert "does not let programs download it" in row["message"]
+        assert "OmniPath's public copy" in row["message"]
+    assert {request["User-Agent"].partition("/")[0] for request in server.requests} == {
+        "metabolink"
+    }
+    server.files["hmdb.zip"] = server.files["copy.zip"].replace(b"Cortisone", b"Cortizone")
+    assert (fetch(tmp_path, "hmdb")["message"], visible(tmp_path)) == (None, [hmdb.file_name])
+    assert (tmp_path / hmdb.file_name).read_bytes() == server.files["hmdb.zip"]
+    server.faults = [block]
+    assert fetch(tmp_path, "hmdb")["status"] == "kept"
+
+
+@pytest.mark.parametrize("name", ["hmdb_metabolites.zip", "hmdb_metabolites.xml"])
+def test_a_file_saved_by_hand_counts_from_then_on(server, hmdb, tmp_path, name):
+    content = server.files.pop("copy.zip")
+    server.faults = ["challenge"]
+    row = fetch(tmp_path, "hmdb")
+    advice = f"open {hmdb.address} in a browser and save it as {tmp_path / hmdb.file_name}"
+    assert (row["status"], advice in row["message"]) == ("failed", True)
+    (tmp_path / name).write_bytes(content[:-300])
+    row = fetch(tmp_path, "hmdb")
+    assert (row["status"], row["file"], "cut off" in row["message"]) == ("failed", None, True)
+    (tmp_path / name).write_bytes(content)
+    for fault in ("challenge", 404):
+        server.faults, server.requests = [fault], []
+        row = fetch(tmp_path, "hmdb")
+        assert (row["status"], row["file"]) == ("kept", str(tmp_path / name))
+        assert len(server.requests) == 1
+
+
+def test_a_much_smaller_file_replaces_a_good_one_only_when_allowed(server, tmp_path, sample):
+    fetch(tmp_path)
+    whole, lines = server.files[MEDIC], sample("medic").splitlines(keepends=True)
+    # Not packed, so it has more bytes than the whole file.
+    server.files[MEDIC] = b"".join(lines[: len(lines) * 2 // 3])
+    row = fetch(tmp_path)
+    assert (row["status"], row["needs_replace"]) == ("failed", True)
+    assert (visible(tmp_path), (tmp_path / MEDIC).read_bytes()) == ([MEDIC], whole)
+    assert fetch(tmp_path, replace=True)["status"] == "downloaded"
+    assert (tmp_path / MEDIC).read_bytes() == server.files[MEDIC]

@@ -24,24 +24,35 @@ DEMO_DISEASE = "21-hydroxylase deficiency"
 
 class WorkflowMethods(SourceMethods, ModelMethods):
     def download(
-        self, sources: str | Iterable[str] | None = None, to: PathLike | None = None
+        self,
+        sources: str | Iterable[str] | None = None,
+        to: PathLike | None = None,
+        *,
+        replace: bool = False,
     ) -> pd.DataFrame:
-        """Fetch the publishers' files, by default into the data folder. Needs no database."""
+        """Fetch the publishers' files, by default into the data folder. Needs no database.
+
+        A file is replaced by a much smaller one only with `replace`.
+        """
         from metabolink.ingest.download import download
 
         folder = data_folder() / "downloads" if to is None else Path(to).expanduser()
-        return frame(download(listed(sources), folder), ["source", "file", "status", "message"])
+        return frame(download(listed(sources), folder, replace=replace))
 
     def build(
-        self, sources: str | Iterable[str] | None = None, to: PathLike | None = None
+        self,
+        sources: str | Iterable[str] | None = None,
+        to: PathLike | None = None,
+        *,
+        replace: bool = False,
     ) -> pd.DataFrame:
         """Download, ingest and train. Run again, it redoes only what has changed."""
-        fetched = self.download(sources, to)
+        fetched = self.download(sources, to, replace=replace)
         files = fetched["file"].dropna()
         if files.empty:
             problems = "\n".join(fetched["message"].dropna())
             raise DownloadError(f"No source could be fetched.\n{problems}")
-        loads = self.ingest(files.tolist())
+        loads = self.ingest(files.tolist(), replace=replace)
         for task in tasks_with_links(self.graph):
             runs = [run for run in stored_runs(self.graph) if run.task == task]
             if not runs:
@@ -61,7 +72,7 @@ class WorkflowMethods(SourceMethods, ModelMethods):
         """Load the bundled example into this database, train, and return some predictions."""
         from metabolink.demo_files import write_demo_files
 
-        loaded = stored_sources(self.graph).values()
+        loaded = [] if self._new_server() else stored_sources(self.graph).values()
         if other := [s["id"] for s in loaded if not s["file"].startswith(DEMO_PREFIX)]:
             raise InputError(
                 f"This database holds other data ({', '.join(other)}), which the demo would mix "

@@ -24,6 +24,9 @@ sources_argument = click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 folder_option = click.option(
     "--to", type=FILE, metavar="DIR", help="Where the files go. Default: the data folder."
 )
+replace_option = click.option(
+    "--replace", is_flag=True, help="Take a new file even if it is much smaller than the last."
+)
 
 
 @click.command()
@@ -43,22 +46,24 @@ def demo() -> None:
 @click.command()
 @sources_argument
 @folder_option
+@replace_option
 @result_options
-def build(sources: tuple[str, ...], to: Path | None) -> None:
+def build(sources: tuple[str, ...], to: Path | None, replace: bool) -> None:
     """Download, ingest and train. Run it again to update what has changed.
 
     \b
     Example:
       metabolink build
     """
-    _show_fetched(connected().build(sources, to))
+    _show_fetched(connected().build(sources, to, replace=replace))
 
 
 @click.command()
 @sources_argument
 @folder_option
+@replace_option
 @result_options
-def download(sources: tuple[str, ...], to: Path | None) -> None:
+def download(sources: tuple[str, ...], to: Path | None, replace: bool) -> None:
     """Fetch sources from their publishers. Default: all but CTD's 3 GB file.
 
     The sources are hmdb, medic, mesh-descriptors, mesh-supplements, mesh-trees, go,
@@ -69,15 +74,16 @@ def download(sources: tuple[str, ...], to: Path | None) -> None:
       metabolink download --to downloads
       metabolink download ctd-genes-full --to downloads
     """
-    _show_fetched(connected().download(sources, to))
+    _show_fetched(connected().download(sources, to, replace=replace))
 
 
 def _show_fetched(rows: pd.DataFrame) -> None:
     failed = rows[rows["status"] == "failed"]
-    show(rows, [column for column in rows if column != "message"])
+    show(rows, [column for column in rows if column not in ("message", "needs_replace")])
     if for_people():
-        for source, message in failed[["source", "message"]].to_numpy():
-            click.echo(f"{source}: {message}", err=True)
+        for row in rows.dropna(subset="message").itertuples():
+            hint = " Add --replace to take the new one." if row.needs_replace else ""
+            click.echo(f"{row.source}: {row.message}{hint}", err=True)
     if len(failed):
         raise click.ClickException(f"Not fetched: {', '.join(failed['source'])}. The rest is done.")
 

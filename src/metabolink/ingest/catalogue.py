@@ -6,6 +6,14 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Copy:
+    """Where someone other than the publisher offers the file."""
+
+    owner: str
+    address: str
+
+
+@dataclass(frozen=True)
 class Publication:
     title: str
     address: str  # `{year}` stands for MeSH's edition
@@ -16,6 +24,7 @@ class Publication:
     citation: str
     by_default: bool = True  # fetched when no source is named
     sha256: str | None = None  # for a file that never changes
+    copy: Copy | None = None  # tried if the publisher's own cannot be had
 
 
 def _ctd(title: str, report: str, megabytes: float, by_default: bool = True) -> Publication:
@@ -65,6 +74,7 @@ CATALOGUE: dict[str, Publication] = {
         licence="Free for non-commercial use; cite HMDB (https://hmdb.ca/about)",
         limits_sharing=True,
         citation="Wishart et al., Human Metabolome Database, https://hmdb.ca",
+        copy=Copy("OmniPath", "https://rescued.omnipathdb.org/hmdb_metabolites.zip"),
     ),
     "medic": _ctd("disease vocabulary (MEDIC)", "diseases", 2),
     # The descriptors hold the same hierarchy, and the text edition ends with 2025.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import requests
 import urllib3
@@ -18,6 +19,13 @@ ATTEMPTS = 4  # in a row that get no further
 _LONGEST_PAUSE_SECONDS = 60
 _WORTH_RETRYING = frozenset({408, 425, 429, 500, 502, 503, 504})
 _NETWORK_FAULTS = (requests.RequestException, urllib3.exceptions.HTTPError)
+
+
+class BlockedError(DownloadError):
+    """The site admits people and not programs. That is its choice, so it is never retried."""
+
+    def __init__(self, sign: str) -> None:
+        super().__init__(f"the site does not let programs download it ({sign})")
 
 
 class _TryAgainError(Exception):
@@ -35,17 +43,37 @@ def _record_file(path: Path) -> Path:
     return path.with_name(f".{path.name}.json")
 
 
-def _record(path: Path, address: str) -> dict[str, str]:
+def _stored_record(path: Path) -> dict[str, str]:
     try:
         record: dict[str, str] = json.loads(_record_file(path).read_bytes())
     except (FileNotFoundError, ValueError):
         return {}
+    return record
+
+
+def _record(path: Path, address: str) -> dict[str, str]:
+    record = _stored_record(path)
     return record if path.exists() and record.get("address") == public(address) else {}
 
 
 def _stamp(path: Path) -> str:
     status = path.stat()
     return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def fetched_from(target: Path) -> str | None:
+    """The address that this file came from. None if the user saved it, or changed it."""
+    record = _stored_record(target)
+    return record.get("address") if record.get("stamp") == _stamp(target) else None
+
+
+def mark_good(file: Path) -> None:
+    """Remember that a file which the user saved has been read through."""
+    _record_file(file).write_text(json.dumps({"stamp": _stamp(file)}))
+
+
+def is_marked_good(file: Path) -> bool:
+    return _stored_record(file).get("stamp") == _stamp(file)
 
 
 def public(address: str) -> str:
@@ -99,10 +127,19 @@ def _headers(address: str, target: Path) -> dict[str, str]:
     return {name: value for name, value in headers.items() if value}
 
 
+def _refuse_if_blocked(response: requests.Response) -> None:
+    status, said = response.status_code, response.headers
+    if said.get("cf-mitigated") == "challenge":
+        raise BlockedError(f"it answered {status} with a Cloudflare challenge")
+    if status == 403:
+        raise BlockedError("it answered 403")
+
+
 def _request(address: str, target: Path) -> bool:
     partial, headers = partial_file(target), _headers(address, target)
     with requests.get(address, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as response:
         status, said = response.status_code, response.headers
+        _refuse_if_blocked(response)
         if status == 304 and target.exists():
             return False
         start = partial.stat().st_size if status == 206 and "Range" in headers else 0
@@ -120,7 +157,9 @@ def _request(address: str, target: Path) -> bool:
         total = start + int(length) if length.isdecimal() else None
         with (
             partial.open("ab" if start else "wb") as saved,
-            progress(f"Downloading {target.name}", total) as advance,
+            progress(
+                f"Downloading {target.name} from {urlsplit(address).hostname}", total
+            ) as advance,
         ):
             if not start:
                 edition = {"etag": said.get("ETag", ""), "modified": said.get("Last-Modified", "")}
