@@ -114,7 +114,7 @@ def biocypher(folder):
         kg.location.prepare()
         files = timed(_biocypher_files, contents, Path(out))
         offline = timed(_offline_import, kg.location, Path(out) / "files")
-        start = timed(kg.location.start)
+        start = timed(kg.start)
         with kg.location.address(kg.location.start()).driver() as driver:
             [(total,)], *_ = driver.execute_query("MATCH ()-[r]->() RETURN count(r)")
     print(

@@ -8,6 +8,7 @@ from support import REAL_DATA, wipe
 
 import metabolink
 from metabolink.demo_files import write_demo_files
+from metabolink.graph.server import LocalServer
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -16,6 +17,17 @@ def _apart_from_the_users_databases(tmp_path_factory):
         patch.setenv("METABOLINK_HOME", str(tmp_path_factory.mktemp("home")))
         for name in ("METABOLINK_DB", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
             patch.delenv(name, raising=False)
+        patch.delenv("METABOLINK_MIRROR", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _cypher_25_by_default():
+    """As in Neo4j's own packages. The local server, left alone, defaults to Cypher 5."""
+    usual = LocalServer.settings
+    with pytest.MonkeyPatch.context() as patch:
+        language = {"db.query.default_language": "CYPHER_25"}
+        patch.setattr(LocalServer, "settings", lambda *given: usual(*given) | language)
         yield
 
 
@@ -31,6 +43,7 @@ def _local(name):
 @pytest.fixture(scope="session")
 def scratch_server():
     with _local("scratch") as kg:
+        kg.start()
         yield kg
 
 
@@ -53,7 +66,7 @@ def local_kg(scratch_server):
 @pytest.fixture
 def remote_kg(server_526, monkeypatch):
     """An empty database on a Neo4j 5.26 that metabolink knows only by its URI."""
-    address = server_526.address(server_526.start())
+    address = server_526.address(server_526.start(create=True))
     monkeypatch.setenv("NEO4J_PASSWORD", address.password)
     with metabolink.connect(address.uri.replace("bolt:", "neo4j:")) as kg:
         wipe(kg)

@@ -1,6 +1,7 @@
 import json
 import zipfile
 
+import psutil
 import pytest
 from support import cli, finish, snapshot, spawn, wipe
 
@@ -86,3 +87,49 @@ def test_restore_brings_the_graph_and_its_models(backup, local_kg):
     assert local_kg.restore(backup[0])["source"].tolist() == ["go", "hmdb"]
     assert snapshot(local_kg, without=()) == backup[1]
     assert local_kg.predict(metabolite="tryptophan").equals(backup[2])
+
+
+def test_a_backup_waits_for_a_command_that_is_under_way(occupied, demo_files, tmp_path):
+    occupied.ingest(demo_files / "demo_go.obo")
+    with occupied.location.in_use():
+        server = occupied.location.running()
+        client = spawn("scratch", "db", "backup", tmp_path / "late")
+        assert "waits for another command" in client.stderr.readline()
+        assert len(occupied.query("MATCH (n:Note) RETURN n")) == 1
+        assert server.alive()
+        (tmp_path / "late").write_text("saved meanwhile")
+    code, errors = finish(client)
+    assert (code, "--replace" in errors) == (1, True)
+    assert (tmp_path / "late").read_text() == "saved meanwhile"
+
+
+def test_every_method_holds_the_database_in_use(local_kg, monkeypatch):
+    holders = []
+    monkeypatch.setattr(
+        "metabolink.api.sources.frame",
+        lambda *given: holders.extend(local_kg.location._usage.processes()),
+    )
+    local_kg.status()
+    assert holders == [str(psutil.Process().pid)]
+    assert local_kg.location._usage.processes() == []
+
+
+def test_a_killed_backup_leaves_no_copy_behind(occupied, demo_files, tmp_path):
+    occupied.ingest(demo_files / "demo_go.obo")
+    sabotage = ("zipfile:ZipFile.write", 1, "kill")
+    assert finish(spawn("scratch", "db", "backup", tmp_path / "cut", sabotage=sabotage))[0] < 0
+    assert occupied.location.dump.exists()
+    assert len(list(tmp_path.iterdir())) == 1
+    occupied.status()
+    assert not occupied.location.dump.exists()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_backup_works_where_stopping_is_a_kill(occupied, demo_files, tmp_path, monkeypatch):
+    occupied.ingest(demo_files / "demo_go.obo")
+    before = snapshot(occupied)
+    monkeypatch.setattr(psutil.Process, "terminate", psutil.Process.kill)  # as on Windows
+    occupied.backup(tmp_path / "whole")
+    wipe(occupied)
+    occupied.restore(tmp_path / "whole")
+    assert snapshot(occupied) == before

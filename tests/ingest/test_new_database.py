@@ -7,7 +7,7 @@ from support import edited, snapshot, written
 
 import metabolink
 from metabolink.errors import InputError
-from metabolink.graph.bulk import Bulk
+from metabolink.graph import bulk
 from metabolink.ingest.readers import read
 
 EXAMPLES = Path(__file__).parents[1] / "readers" / "examples"
@@ -24,7 +24,7 @@ def test_an_imported_graph_is_the_written_one(local_kg, demo_files, tmp_path, mo
     try:
         with monkeypatch.context() as patch:
             patch.setattr("metabolink.ingest.sync.WORTH_IMPORTING", 1)
-            patch.delattr(Bulk, "create_links")
+            patch.delattr(bulk, "create_links")
             outcome = kg.ingest(files)
         assert outcome.equals(local_kg.ingest(files))
         assert snapshot(kg) == snapshot(local_kg)

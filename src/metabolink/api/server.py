@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 import webbrowser
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -17,12 +22,36 @@ from metabolink.ingest.finder import Finder
 from metabolink.ingest.sources import require_finished, stored_sources
 from metabolink.progress import note
 
+Api = TypeVar("Api", bound=Connected)
+
+NEED_NO_SERVER = ("close", "stop", "download")
+
+
+def marks_use(cls: type[Api]) -> type[Api]:
+    """Makes each public method hold its local database in use, so that none restarts under it.
+
+    Between calls nothing is held, so an open notebook never keeps a backup waiting.
+    """
+
+    def marked(method: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(method)
+        def call(self: Connected, /, *arguments: Any, **named: Any) -> Any:
+            with nullcontext() if isinstance(self.location, Address) else self.location.in_use():
+                return method(self, *arguments, **named)
+
+        return call
+
+    for name, method in inspect.getmembers(cls, inspect.isfunction):
+        if not name.startswith("_") and name not in NEED_NO_SERVER:
+            setattr(cls, name, marked(method))
+    return cls
+
 
 class ServerMethods(Connected):
     def start(self) -> pd.DataFrame:
         """Start the local server if need be, and say how other tools can reach it."""
         server = self._local()
-        address = server.address(server.start())
+        address = server.address(server.start(create=True))
         row = {"uri": address.uri, "user": address.user, "password_file": str(server.password_file)}
         return frame([row | {"folder": str(server.home)}])
 
@@ -33,25 +62,26 @@ class ServerMethods(Connected):
 
     def backup(self, file: PathLike, *, replace: bool = False) -> pd.DataFrame:
         """Write the graph and its fitted models to one file. Returns the sources in it."""
-        from metabolink.graph.backup import back_up
+        from metabolink.graph.backup import back_up, refuse_overwriting
         from metabolink.ingest.catalogue import CATALOGUE
 
         server, path = self._local(), Path(file).expanduser()
-        if path.exists() and not replace:
-            raise InputError(f"{path} exists. Give another name, or add --replace.")
-        if not server.has_data() or not stored_sources(self.graph):
+        refuse_overwriting(path, replace)
+        if not stored_sources(self.graph):
             raise InputError("This database is empty, so there is nothing to back up.")
         limited = {entry.licence for entry in CATALOGUE.values() if entry.limits_sharing}
-        with writing(self.graph):
-            require_finished(self.graph)
+        with server.idle():
+            with writing(self.graph):  # a client that knows the server by its URI may be writing
+                require_finished(self.graph)
+                sources = stored_sources(self.graph)
             rows = [
                 {"source": name, "release": source.get("release"), "licence": source.get("licence")}
                 | {"limits_sharing": source.get("licence") in limited}
-                for name, source in stored_sources(self.graph).items()
+                for name, source in sources.items()
             ]
-        # After the lock: Neo4j does not stop while a transaction is open.
-        back_up(server, path, {"metabolink": __version__, "sources": rows})
-        server.start(announce=False)
+            # After the write lock: Neo4j does not stop while a transaction is open.
+            back_up(server, path, {"metabolink": __version__, "sources": rows}, replace)
+            server.start(announce=False)
         if names := [str(row["source"]) for row in rows if row["limits_sharing"]]:
             note(f"The terms of these sources limit sharing this file: {', '.join(names)}.")
         return frame(rows)
@@ -70,21 +100,28 @@ class ServerMethods(Connected):
         """Open Neo4j Browser, on this entity's links. Returns the link and how to log in."""
         from metabolink.explore import browser
 
+        require_finished(self.graph)
         found = None if name is None else Finder(self.graph).anything(name)
         query = browser.opening_query(self.graph, found)
         if isinstance(self.location, Address):
             row = browser.for_other_server(self.location, query)
         else:
             if not browser.is_installed(self.location):
-                browser.fetch()
-                with writing(self.graph):  # a write under way may finish first
-                    pass
-                with self.location.stopped():  # Neo4j looks for Browser only as it starts
-                    browser.install(self.location)
+                self._install_browser(self.location)
             row = browser.for_local_server(self.location, query)
             if open_browser:
                 webbrowser.open(row["url"])
         return frame([row])
+
+    def _install_browser(self, server: LocalServer) -> None:
+        from metabolink.explore import browser
+
+        browser.fetch()
+        with server.idle():
+            with writing(self.graph):  # a client that knows the server by its URI may be writing
+                pass
+            with server.stopped():  # Neo4j looks for Browser only as it starts
+                browser.install(server)
 
     def _local(self) -> LocalServer:
         if isinstance(self.location, Address):

@@ -109,4 +109,4 @@ def _literal(text: str) -> str:
 
 
 def _additions() -> dict[str, str]:
-    return {"browser/style.grass": STYLE.read_text(), "browser/guide.html": guide()}
+    return {"browser/style.grass": STYLE.read_text("utf-8"), "browser/guide.html": guide()}

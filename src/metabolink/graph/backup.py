@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
 import zipfile
 import zlib
@@ -13,7 +14,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from metabolink.errors import InputError
+from metabolink.errors import DatabaseError, InputError
 from metabolink.files import replacing
 from metabolink.graph.connection import FORMAT_VERSION, Graph
 from metabolink.graph.jars import NEO4J_VERSION
@@ -21,22 +22,40 @@ from metabolink.graph.server import LocalServer
 from metabolink.progress import progress
 
 MANIFEST = "manifest.json"
-DUMP = "neo4j.dump"
 
 
-def back_up(server: LocalServer, path: Path, about: dict[str, Any]) -> None:
+def back_up(server: LocalServer, path: Path, about: dict[str, Any], replace: bool) -> None:
     """Leaves the server stopped, as Neo4j Community dumps only a stopped database."""
     manifest = {"format": FORMAT_VERSION, "neo4j": NEO4J_VERSION} | about
     with replacing(path) as draft, server.stopped(), progress(f"Writing {path}"):
-        dump = server.home / DUMP
         try:
-            server.admin("database", "dump", "neo4j", "--to-path=.", "--overwrite-destination")
+            _dump(server)
+            server.draft_pointer.write_bytes(os.fsencode(draft.absolute()))
             draft.touch(mode=0o600)
             with zipfile.ZipFile(draft, "w") as archive:
                 archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
-                archive.write(dump, DUMP)
+                archive.write(server.dump, server.dump.name)
+            refuse_overwriting(path, replace)  # it may have appeared meanwhile
         finally:
-            dump.unlink(missing_ok=True)
+            server.dump.unlink(missing_ok=True)
+            server.draft_pointer.unlink(missing_ok=True)
+
+
+def refuse_overwriting(path: Path, replace: bool) -> None:
+    if path.exists() and not replace:
+        raise InputError(f"{path} exists. Give another name, or add --replace.")
+
+
+def _dump(server: LocalServer) -> None:
+    command = ("database", "dump", "neo4j", "--to-path=.", "--overwrite-destination")
+    try:
+        server.admin(*command)
+    except DatabaseError:
+        # Neo4j refuses the store of a server that was killed, as it always is on Windows. A start
+        # recovers the store, and while nothing is written, a second kill leaves it that way.
+        server.start(announce=False)
+        server.stop()
+        server.admin(*command)
 
 
 def read_manifest(path: Path) -> dict[str, Any]:
@@ -56,23 +75,23 @@ def restore(server: LocalServer, path: Path, replace: bool) -> None:
     if not replace:
         _refuse_if_occupied(server)
     trial = server.trial()
-    with FileLock(server.home / "restore.lock"):
+    with FileLock(server.restore_lock):
         try:
-            _discard(trial)
+            server.discard_trial()
             trial.prepare()
             shutil.copy(server.password_file, trial.password_file)
             with _opened(path) as archive, progress(f"Unpacking {path}"):
-                archive.extract(DUMP, trial.home)
+                archive.extract(trial.dump.name, trial.home)
                 trial.admin("database", "load", "neo4j", "--from-path=.")
             with closing(Graph(trial.address(trial.start(announce=False)))):
                 trial.stop()
-            with server.exclusive():
+            with server.idle():
                 if not replace:  # another command may have filled it meanwhile
                     _refuse_if_occupied(server)
                 with server.stopped():
                     server.take_on_trial()
         finally:
-            _discard(trial)
+            server.discard_trial()
 
 
 def _refuse_if_occupied(server: LocalServer) -> None:
@@ -83,11 +102,6 @@ def _refuse_if_occupied(server: LocalServer) -> None:
                     f"The database '{server.name}' holds data. Restore into another with "
                     "--db NAME, or add --replace to overwrite it."
                 )
-
-
-def _discard(trial: LocalServer) -> None:
-    trial.stop()
-    shutil.rmtree(trial.home, ignore_errors=True)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from metabolink.errors import DatabaseError, MetabolinkError
 
 FORMAT_VERSION = 1
 RETRY_SECONDS = 5
+CLUSTER_RETRY_SECONDS = 90  # electing a new leader can take over 20
 UNANSWERED_COMMITS = 10  # of one transaction, before giving up
 
 Result = TypeVar("Result")
@@ -31,12 +32,14 @@ class Address:
     database: str | None
 
     def driver(self) -> neo4j.Driver:
+        may_be_cluster = self.uri.startswith("neo4j")  # bolt:// names a single server
         return neo4j.GraphDatabase.driver(
             self.uri,
             auth=(self.user, self.password) if self.password else None,
             connection_timeout=10,
-            max_transaction_retry_time=RETRY_SECONDS,
+            max_transaction_retry_time=CLUSTER_RETRY_SECONDS if may_be_cluster else RETRY_SECONDS,
             initial_retry_delay=0.1,
+            retry_delay_multiplier=1.4,
             notifications_min_severity="OFF",
             telemetry_disabled=True,
         )
@@ -56,6 +59,14 @@ def health(address: Address) -> Literal["answers", "starting", "failed"]:
     except (exceptions.GqlError, OSError):
         return "starting"
     return "failed" if any(problems) else "starting"
+
+
+class ReadOnlyError(DatabaseError):
+    """This account, or this database, takes no writes."""
+
+
+class _RollBackError(Exception):
+    pass
 
 
 class Graph:
@@ -103,6 +114,24 @@ class Graph:
                     return execute(work)
             return execute(work)
 
+    def rolled_back(self, query: str, timeout: float | None = None) -> list[Any]:
+        """The first column of a query that takes write locks, and whose writes are undone."""
+
+        @neo4j.unit_of_work(timeout=timeout)
+        def work(tx: neo4j.ManagedTransaction) -> None:
+            try:
+                values.extend(tx.run(query).value())
+            except exceptions.Neo4jError as error:
+                if _refuses_writes(error):  # the driver would retry it
+                    raise _in_plain_words(error, self.address) from error
+                raise
+            raise _RollBackError  # the only way out of a transaction that the driver retries
+
+        values: list[Any] = []
+        with suppress(_RollBackError):
+            self.repeatable(work)
+        return values
+
     def undisturbed(self, reading: Callable[[], Result]) -> Result:
         """Repeat `reading` until no swap (see Writer.swap) has overlapped it.
 
@@ -122,17 +151,10 @@ class Graph:
     def _swaps(self) -> int | None:
         # Taking the lock waits out a swap that is committing. Nothing is written.
         query = "MATCH (c:_Control {id: 'swaps'}) SET c.held = true RETURN c.count"
-        with self.session() as session:
-            try:
-                with session.begin_transaction() as tx:
-                    counts = tx.run(query).value()
-                    tx.rollback()
-            except exceptions.Neo4jError as error:
-                if not any(word in str(error.code) for word in ("Forbidden", "ReadOnly")):
-                    raise
-                # Whoever may only read goes without the lock.
-                unlocked = "MATCH (c:_Control {id: 'swaps'}) RETURN c.count"
-                counts = [count for (count,) in self.read(unlocked)]
+        try:
+            counts = self.rolled_back(query)
+        except ReadOnlyError:  # whoever may only read goes without the lock
+            counts = [n for (n,) in self.read("MATCH (c:_Control {id: 'swaps'}) RETURN c.count")]
         return counts[0] if counts else None
 
     def _check_format(self) -> None:
@@ -152,6 +174,10 @@ class Graph:
             )
 
 
+def _refuses_writes(error: exceptions.GqlError) -> bool:
+    return any(word in str(getattr(error, "code", "")) for word in ("Forbidden", "ReadOnly"))
+
+
 def _in_plain_words(error: exceptions.GqlError, address: Address) -> DatabaseError:
     if isinstance(error, exceptions.AuthError):
         return DatabaseError(
@@ -164,6 +190,8 @@ def _in_plain_words(error: exceptions.GqlError, address: Address) -> DatabaseErr
             "Once it is back, run the same command again; nothing is lost or doubled."
         )
     message = str(getattr(error, "message", None) or error).splitlines()[0]
+    if _refuses_writes(error):
+        return ReadOnlyError(f"Neo4j: {message}")
     if isinstance(error, exceptions.DatabaseError | exceptions.TransientError):
         message += "\nCheck the server's free space and memory, and run the same command again."
     return DatabaseError(f"Neo4j: {message}")

@@ -2,6 +2,7 @@
 
 import secrets
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,9 +11,11 @@ from filelock import FileLock, Timeout
 
 from metabolink.errors import DatabaseError
 from metabolink.files import replacing
+from metabolink.graph.usage import Usage
 from metabolink.progress import note
 
 MARKER = "metabolink.lock"
+POLL_SECONDS = 0.5
 
 
 class DatabaseFolder:
@@ -21,24 +24,21 @@ class DatabaseFolder:
         self.data = self.home / "data"
         self.password_file = self.home / "password"
         self.browser_archive = self.home / "web" / "neo4j-browser.zip"
+        self.dump = self.home / "neo4j.dump"  # exists only during a backup or a restore
+        self.draft_pointer = self.home / "backup-draft"  # names a backup while it is being written
         # While this exists, no command but its maker has reached the store.
         self._being_made = self.data / "never-answered"
         self._incoming = self.home / "data.restored"
         self._lock = FileLock(self.home / "start.lock")
+        self._usage = Usage(self.home / "in-use")
 
     def prepare(self) -> None:
         """Make the folder and its password, which only their owner can read."""
-        marker = self.home / MARKER
-        if self.home.is_file():
-            raise DatabaseError(f"{self.home} is a file. For a backup: metabolink db restore FILE")
-        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not marker.exists():
-            if any(self.home.iterdir()) and not marker.exists():
-                raise DatabaseError(
-                    f"{self.home} holds other files. Give --db an empty or a new folder."
-                )
+        self.refuse_unfit_folder()
+        if not self.is_prepared():
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.home.chmod(0o700)
-            marker.touch()
+            (self.home / MARKER).touch()
         with self.exclusive():
             if self.password_file.exists():
                 return
@@ -47,6 +47,18 @@ class DatabaseFolder:
             with replacing(self.password_file) as draft:
                 draft.touch(mode=0o600)
                 draft.write_text(secrets.token_hex(16))
+
+    def refuse_unfit_folder(self) -> None:
+        if self.home.is_file():
+            raise DatabaseError(f"{self.home} is a file. For a backup: metabolink db restore FILE")
+        # In this order, as another command may be preparing it just now.
+        if any(self.home.glob("*")) and not self.is_prepared():
+            raise DatabaseError(
+                f"{self.home} holds other files. Give --db an empty or a new folder."
+            )
+
+    def is_prepared(self) -> bool:
+        return (self.home / MARKER).exists()
 
     def has_data(self) -> bool:
         return any(self.data.glob("*")) or self._incoming.exists()
@@ -65,6 +77,37 @@ class DatabaseFolder:
             held = self._lock.acquire()
         with held:
             yield
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Keeps other commands from restarting the server. Any number may hold it."""
+        if not self.is_prepared():
+            yield
+            return
+        with self.exclusive():
+            self._usage.processes()  # tidies up after earlier commands
+            held = self._usage.own_lock().acquire()
+        with held:
+            yield
+
+    @contextmanager
+    def idle(self) -> Iterator[None]:
+        """As `exclusive`, once no other command has the database in use."""
+        # Or two commands that both want a restart would wait for each other.
+        self._usage.own_lock().release(force=True)
+        told = False
+        while True:
+            with self.exclusive():
+                if not (others := self._usage.processes()):
+                    yield
+                    return
+            if not told:
+                note(
+                    "This restarts the server, so it waits for another command that is using the "
+                    f"database (process {', '.join(others)}) ..."
+                )
+                told = True
+            time.sleep(POLL_SECONDS)
 
     @contextmanager
     def _all_or_nothing(self, end_processes: Callable[[], object]) -> Iterator[None]:

@@ -1,19 +1,33 @@
-"""Runs batches of statements side by side, each batch as a transaction."""
+"""Runs batches of rows side by side, each batch as a transaction."""
 
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 
-from metabolink.graph.writer import LANES, Statement, Writer
+import pyarrow as pa
+
+from metabolink.graph.writer import LANES, Statement, TransactionTooLargeError, Writer
 from metabolink.progress import progress
 
 
 @dataclass
 class Job:
-    rows: int
-    statements: Iterator[Statement]
+    rows: pa.Table
+    batch_rows: int  # lowered if the server has too little memory for that many
+    statement: Callable[[pa.Table], Statement]  # writes one batch
+
+    def batches(self, rows: pa.Table) -> Iterator[pa.Table]:
+        while len(rows):
+            batch = rows.slice(0, self.batch_rows)
+            rows = rows.slice(len(batch))
+            yield batch
+
+    @property
+    def statements(self) -> Iterator[Statement]:
+        """The whole job, for a caller that runs it in a transaction of its own."""
+        return map(self.statement, self.batches(self.rows))
 
 
 def run_jobs(writer: Writer, description: str, jobs: list[Job], lanes: int = LANES) -> None:
@@ -21,30 +35,41 @@ def run_jobs(writer: Writer, description: str, jobs: list[Job], lanes: int = LAN
 
     With one lane they take turns, so that one prepares a batch while the other's is written.
     """
-    waiting = deque(job for job in jobs if job.rows)
+    waiting = deque((job, job.batches(job.rows)) for job in jobs if len(job.rows))
     if not waiting:
         return
-    total = sum(job.rows for job in waiting)
+    total = sum(len(job.rows) for job in jobs)
     threads = max(lanes, 2)
     turn = threading.Lock()
     in_lane = [threading.Lock() for _ in range(lanes)]
 
-    def next_batch(thread: int) -> Statement | None:
+    def next_batch(thread: int) -> tuple[Job, pa.Table] | None:
         end = -1 if thread % 2 else 0
         with turn:
             while waiting:
-                if statement := next(waiting[end].statements, None):
-                    return statement
+                job, batches = waiting[end]
+                if (batch := next(batches, None)) is not None:
+                    return job, batch
                 del waiting[end]
         return None
 
-    def work(thread: int) -> None:
-        lane = thread % lanes
-        while statement := next_batch(thread):
+    def write(job: Job, batch: pa.Table, lane: int) -> None:
+        statement = job.statement(batch)
+        try:
             with in_lane[lane]:
                 writer.transact([statement], lane)
-            rows = statement[1]["rows"]
-            advance(rows if isinstance(rows, int) else len(rows))
+        except TransactionTooLargeError:
+            if len(batch) == 1:
+                raise
+            job.batch_rows = min(job.batch_rows, len(batch) // 2)
+            for part in job.batches(batch):
+                write(job, part, lane)
+        else:
+            advance(len(batch))
+
+    def work(thread: int) -> None:
+        while upcoming := next_batch(thread):
+            write(*upcoming, lane=thread % lanes)
 
     with progress(description, total) as advance, ThreadPoolExecutor(threads) as pool:
         try:

@@ -17,7 +17,7 @@ from metabolink.progress import progress
 
 ROWS_PER_GROUP = 50_000  # the importer's threads take a group each
 
-Links = tuple[LinkKind, pa.Table, dict[str, Any]]  # as for `Bulk.create_links`
+Links = tuple[LinkKind, pa.Table, dict[str, Any]]  # as for `bulk.create_links`
 
 
 def import_graph(server: LocalServer, nodes: dict[str, pa.Table], links: Iterable[Links]) -> None:

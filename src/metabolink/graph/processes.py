@@ -1,16 +1,20 @@
 """The Java processes of a local database: finding them, ending them, and ports for them."""
 
 import socket
+import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import psutil
 
 from metabolink.graph.server_settings import HOST
 
 STOP_SECONDS = 30
+CREATE_NO_WINDOW = 0x08000000  # subprocess has this name only on Windows
 
 
 @dataclass(frozen=True)
@@ -23,13 +27,23 @@ class Running:
         return alive(self.process)
 
 
-def find(signature: set[str], likely: list[int]) -> psutil.Process | None:
-    """This user's process with these words in its command line; a pid alone may be reused."""
+def detached() -> dict[str, Any]:
+    """Popen's options for a process that neither Ctrl-C nor closing the terminal reaches."""
+    if sys.platform == "win32":  # a hidden console of its own
+        return {"creationflags": CREATE_NO_WINDOW}
+    return {"start_new_session": True}
+
+
+def find(
+    word: str, belongs: Callable[[psutil.Process], bool], likely: list[int]
+) -> psutil.Process | None:
+    """This user's process with this word in its command line; a pid alone may be reused."""
     for pid in chain(likely, psutil.pids()):
         with suppress(psutil.Error):
             process = psutil.Process(pid)
-            words = set(process.cmdline())
-            if signature <= words and process.username() == psutil.Process().username():
+            if word not in process.cmdline():
+                continue
+            if process.username() == psutil.Process().username() and belongs(process):
                 return process
     return None
 
@@ -41,11 +55,13 @@ def alive(process: psutil.Process) -> bool:
 
 
 def end(process: psutil.Process, patience: float = STOP_SECONDS) -> None:
+    """Ask it to stop, and kill it after `patience` seconds. On Windows, asking is a kill too."""
     deadline = time.monotonic() + patience
     with suppress(psutil.NoSuchProcess):
-        process.terminate()
+        if patience:
+            process.terminate()
         while alive(process):
-            if time.monotonic() > deadline:
+            if time.monotonic() >= deadline:
                 process.kill()
             time.sleep(0.05)
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
+import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -12,15 +14,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+from filelock import FileLock, Timeout
 
-from metabolink.errors import DatabaseError
+from metabolink.errors import LOAD_FIRST, DatabaseError, NotReadyError
 from metabolink.graph import processes
 from metabolink.graph import server_settings as settings
 from metabolink.graph.connection import Address, health
-from metabolink.graph.database_folder import MARKER, DatabaseFolder
+from metabolink.graph.database_folder import DatabaseFolder
 from metabolink.graph.jars import SERVER_PINS, jar_folder
 from metabolink.graph.java import java_command, java_environment
-from metabolink.graph.processes import Running, free_ports
+from metabolink.graph.processes import STOP_SECONDS, Running, free_ports
 from metabolink.graph.server_settings import HOST
 from metabolink.progress import note, progress
 
@@ -37,18 +40,39 @@ class LocalServer(DatabaseFolder):
         self.name = name  # as the user gives it to --db
         self._pid_file = self.home / "server.pid"
         self._log = self.home / "server.log"
-        self._admin_mark = f"-Dmetabolink.admin={self.home}"
+        self._home_option = f"--home-dir={self.home}"
+        self.restore_lock = self.home / "restore.lock"
         option = "" if name == "default" else f" --db {shlex.quote(name)}"
         self._stop_hint = f"metabolink db stop{option}"
 
-    def start(self, announce: bool = True) -> Running:
-        """The server of this folder, once it answers. It is started if need be."""
+    def start(self, announce: bool = True, create: bool = False) -> Running:
+        """The server of this folder, once it answers. It is started if need be.
+
+        A database is made only with `create`, since a name that has none is most often misspelt.
+        """
+        if not create:
+            self._require_database()
         self.prepare()
         with self.exclusive():
+            self._remove_leftovers()
             if not self.is_new():
                 return self._start(announce)
             with self._all_or_nothing(self._end_processes):
                 return self._start(announce)
+
+    def _require_database(self) -> None:
+        if self.is_prepared():
+            with self.exclusive():  # another command may be making it
+                if not self.is_new():
+                    return
+        self.refuse_unfit_folder()
+        others = sorted(
+            folder.name
+            for folder in self.home.parent.glob("*")
+            if folder != self.home and _is_database(folder)
+        )
+        beside = f" Beside it: {', '.join(others)}." if others else ""
+        raise NotReadyError(f"There is no database '{self.name}'.{beside}\n{LOAD_FIRST}")
 
     def create(self, fill: Callable[[], None], finish: Callable[[Address], None]) -> bool:
         """Make a new database: `fill` its files, start it, and `finish` it while others wait.
@@ -70,10 +94,11 @@ class LocalServer(DatabaseFolder):
 
     def stop(self) -> bool:
         """Whether there was a server to stop."""
-        if not (self.home / MARKER).exists():
+        if not self.is_prepared():
             return False
         with self.stopped() as was_running:
             self.trial().stop()
+            self._remove_leftovers()
             return was_running
 
     @contextmanager
@@ -85,6 +110,11 @@ class LocalServer(DatabaseFolder):
     def trial(self) -> LocalServer:
         """A server inside this one's folder, where a backup is tried before it is taken on."""
         return type(self)(self.home / "trial", self.name)
+
+    def discard_trial(self) -> None:
+        trial = self.trial()
+        trial.stop()
+        shutil.rmtree(trial.home, ignore_errors=True)
 
     def take_on_trial(self) -> None:
         """While stopped: make the trial's data this server's. The one rename decides it."""
@@ -108,8 +138,7 @@ class LocalServer(DatabaseFolder):
             raise _failure(f"neo4j-admin {' '.join(arguments[:2])} failed", log_file)
 
     def running(self) -> Running | None:
-        signature = {self.main_class, f"--home-dir={self.home}"}
-        if process := processes.find(signature, self._recorded()[:1]):
+        if process := processes.find(self.main_class, self._is_own, self._recorded()[:1]):
             with suppress(psutil.Error, StopIteration):  # it has just ended
                 ports = next(word for word in process.cmdline() if word.startswith(PORTS_FLAG))
                 return Running(process, *map(int, ports.removeprefix(PORTS_FLAG).split(",")))
@@ -122,18 +151,48 @@ class LocalServer(DatabaseFolder):
     def settings(self, bolt: int, http: int) -> dict[str, str]:
         return settings.neo4j_settings(bolt, http, self.browser_archive.exists())
 
+    def _is_own(self, process: psutil.Process) -> bool:
+        """By its working folder, which follows a rename. A move to another disk deletes that."""
+        folder = Path(process.cwd())
+        return folder == self.home or (
+            not folder.exists() and self._recorded()[:1] == [process.pid]
+        )
+
+    def _has_moved(self, running: Running) -> bool:
+        with suppress(psutil.Error):
+            return self._home_option not in running.process.cmdline()
+        return False
+
+    def _remove_leftovers(self) -> None:
+        """Remove the copies of the data that a killed backup or restore leaves."""
+        if self.dump.exists():
+            self._end_admin()
+            self.dump.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft = Path(os.fsdecode(self.draft_pointer.read_bytes()))
+            self.draft_pointer.unlink()
+            if draft.match(".*.part.*"):
+                draft.unlink()
+        if self.trial().home.exists():
+            with suppress(Timeout), FileLock(self.restore_lock, timeout=0):
+                self.discard_trial()
+
+    def _end_admin(self) -> None:
+        while admin := processes.find(settings.ADMIN_CLASS, self._is_own, []):
+            processes.end(admin, patience=0)
+
     def _end_processes(self) -> bool:
         """End the server, and any neo4j-admin of a killed command. Was there a server?"""
-        while admin := processes.find({settings.ADMIN_CLASS, self._admin_mark}, []):
-            processes.end(admin, patience=0)
+        self._end_admin()
         if running := self.running():
-            processes.end(running.process)
+            # A server that stops in good order writes to the folder's old path.
+            processes.end(running.process, 0 if self._has_moved(running) else STOP_SECONDS)
         return running is not None
 
     def _start(self, announce: bool) -> Running:
         # Further tries cover a server that had failed or was stopping, and a port just taken.
         for _ in range(3):
-            if running := self.running():
+            if (running := self.running()) and not self._has_moved(running):
                 if self._wait(running):
                     return running
                 continue
@@ -166,7 +225,7 @@ class LocalServer(DatabaseFolder):
             jar_folder(self.pins),
             f"{PORTS_FLAG}{bolt},{http}",
             self.main_class,
-            f"--home-dir={self.home}",
+            self._home_option,
             f"--config-dir={self.home / 'conf'}",
             "--console-mode",
         )
@@ -178,7 +237,7 @@ class LocalServer(DatabaseFolder):
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,  # Ctrl-C in the terminal must not reach it
+                **processes.detached(),
             )
         self._pid_file.write_text(f"{process.pid} {bolt} {http}\n")
         return Running(process, bolt, http)
@@ -187,7 +246,7 @@ class LocalServer(DatabaseFolder):
         """Put in place what neo4j-admin needs, and return its command."""
         if not (self.home / "conf").exists():
             settings.write_settings(self.home, self.settings(*free_ports([])))
-        return java_command(jar_folder(self.pins), self._admin_mark, settings.ADMIN_CLASS)
+        return java_command(jar_folder(self.pins), settings.ADMIN_CLASS)
 
     def _set_password(self) -> None:
         if not any((self.data / name).exists() for name in ("databases/system", "dbms/auth.ini")):
@@ -206,6 +265,12 @@ class LocalServer(DatabaseFolder):
                 raise _failure("Neo4j does not answer", self._log)
             time.sleep(0.1)
         return False
+
+
+def _is_database(folder: Path) -> bool:
+    with suppress(OSError):
+        return DatabaseFolder(folder).is_prepared() and not DatabaseFolder(folder).is_new()
+    return False
 
 
 def _failure(what: str, log: Path) -> DatabaseError:

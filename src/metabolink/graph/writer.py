@@ -33,6 +33,10 @@ RETURN writer, last
 """
 
 
+class TransactionTooLargeError(DatabaseError):
+    """The server has too little memory for this transaction. None of it was applied."""
+
+
 class Writer:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
@@ -56,8 +60,17 @@ class Writer:
                 raise DatabaseError("Another writer took over. Run the same command again.")
             if last == transaction:  # it was committed, and only the answer was lost
                 return
-            for query, parameters in statements:
-                tx.run(query, parameters).consume()
+            try:
+                for query, parameters in statements:
+                    tx.run(query, parameters).consume()
+            except exceptions.Neo4jError as error:
+                if "Memory" not in str(error.code):
+                    raise
+                # The driver would retry it at the same size.
+                raise TransactionTooLargeError(
+                    "The server allows too little memory for one transaction. Raise its "
+                    "dbms.memory.transaction.total.max and db.memory.transaction.max."
+                ) from error
 
         self.graph.repeatable(work)
 
@@ -89,7 +102,7 @@ def writing(graph: Graph) -> Iterator[Writer]:
     if not graph.read("MATCH (c:_Control {id: 'lock'}) RETURN 1"):
         _create_controls(graph)
     with graph.session() as session:
-        lock = _acquire(session)
+        lock = _acquire(graph, session)
         try:
             yield Writer(graph)
         finally:
@@ -106,20 +119,12 @@ def _create_controls(graph: Graph) -> None:
     graph.repeatable(lambda tx: tx.run(_CREATE_CONTROLS, values).consume())
 
 
-def _acquire(session: neo4j.Session) -> neo4j.Transaction:
+def _acquire(graph: Graph, session: neo4j.Session) -> neo4j.Transaction:
     take = "MATCH (c:_Control {id: 'lock'}) SET c.held = true"
     deadline = time.monotonic() + WAIT_SECONDS
     told = False
-    while True:
-        # The lock's own transaction cannot have a time limit, so a short one tries first.
-        try:
-            with session.begin_transaction(timeout=2) as probe:
-                probe.run(take).consume()
-                probe.rollback()
-            break
-        except exceptions.Neo4jError as error:
-            if not any(word in str(error.code) for word in ("TimedOut", "LockClientStopped")):
-                raise
+    # The lock's own transaction cannot have a time limit, so a short one tries first.
+    while not _is_free(graph, take):
         if time.monotonic() > deadline:
             raise DatabaseError(
                 "Another command is still writing to this database. Try again when it has finished."
@@ -130,3 +135,14 @@ def _acquire(session: neo4j.Session) -> neo4j.Transaction:
     lock = session.begin_transaction(timeout=0)
     lock.run(take).consume()
     return lock
+
+
+def _is_free(graph: Graph, take: str) -> bool:
+    try:
+        graph.rolled_back(take, timeout=2)
+    except DatabaseError as error:
+        code = str(getattr(error.__cause__, "code", ""))
+        if "TimedOut" in code or "LockClientStopped" in code:
+            return False
+        raise
+    return True

@@ -14,9 +14,10 @@ import pyarrow as pa
 from metabolink import __version__
 from metabolink.errors import InputError, NameNotResolvedError, NotReadyError
 from metabolink.graph import blobs
-from metabolink.graph.bulk import Bulk, LinkKind
+from metabolink.graph.bulk import LinkKind, create_links
 from metabolink.graph.connection import Graph
-from metabolink.graph.writer import Statement, writing
+from metabolink.graph.replacement import replace_links
+from metabolink.graph.writer import Writer, writing
 from metabolink.graphml.data import Array, Axis, Dataset
 from metabolink.graphml.extract import extract
 from metabolink.graphml.models import make_model
@@ -184,7 +185,7 @@ def store(graph: Graph, fit: Fit, in_place_of: Run | None = None) -> Run:
         latest = max((other.sequence for other in runs), default=0)
         sequence = in_place_of.sequence if in_place_of else latest + 1
         run = replace(run, sequence=sequence, blob=blobs.put(writer, [stored])[0])
-        writer.swap(_replacement(Bulk(writer), run, fit.predicted, fit.neighbours))
+        _write_back(writer, run, fit.predicted, fit.neighbours)
         blobs.sweep(writer)
     return run
 
@@ -222,20 +223,19 @@ def _neighbours(data: Dataset, axis: Axis) -> tuple[str, pa.Table]:
     return kind, pa.table(ends | {"score": rounded(scores[own, place])})
 
 
-def _replacement(
-    bulk: Bulk, run: Run, predicted: pa.Table, neighbours: dict[Axis, tuple[str, pa.Table]]
-) -> list[Statement]:
+def _write_back(
+    writer: Writer, run: Run, predicted: pa.Table, neighbours: dict[Axis, tuple[str, pa.Table]]
+) -> None:
     task = TASKS[run.task]
     # Links that name no run of this task are the user's own, and stay.
-    ours, values = "WHERE r.run STARTS WITH $prefix", {"prefix": f"{run.task}-", "model": run.model}
-    remove = f"MATCH (:{task.target_label})<-[r:PREDICTED {{model: $model}}]-() {ours} DELETE r"
-    statements: list[Statement] = [(remove, values)]
+    earlier = "WHERE r.run STARTS WITH $prefix AND r.run <> $run"
+    values = {"prefix": f"{run.task}-", "model": run.model, "run": run.id}
+    old = [(f"MATCH (:{task.target_label})<-[r:PREDICTED {{model: $model}}]-() {earlier}", values)]
     kind = LinkKind(task.row_label, "PREDICTED", task.target_label)
-    statements += bulk.create_links(kind, predicted, {"model": run.model, "run": run.id}).statements
+    new = [create_links(kind, predicted, {"model": run.model, "run": run.id})]
     for label, (similarity, links) in zip((kind.start, kind.end), neighbours.values(), strict=True):
-        statements.append((f"MATCH (:{label})-[r:SIMILAR_TO]->() {ours} DELETE r", values))
+        old.append((f"MATCH (:{label})-[r:SIMILAR_TO]->() {earlier}", values))
         similar = LinkKind(label, "SIMILAR_TO", label)
-        statements += bulk.create_links(
-            similar, links, {"kind": similarity, "run": run.id}
-        ).statements
-    return [*statements, (_REPLACE_RUN, {"run": asdict(run), "name": f"{run.task} {run.model}"})]
+        new.append(create_links(similar, links, {"kind": similarity, "run": run.id}))
+    switch = (_REPLACE_RUN, {"run": asdict(run), "name": f"{run.task} {run.model}"})
+    replace_links(writer, old, new, switch)

@@ -10,7 +10,8 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metabolink.graph.bulk import Bulk, LinkKind
+from metabolink.graph import bulk
+from metabolink.graph.bulk import LinkKind
 from metabolink.graph.connection import Graph
 from metabolink.graph.jobs import Job, run_jobs
 from metabolink.graph.offline import Links, import_graph
@@ -36,7 +37,7 @@ def synchronise(writer: Writer, store: Store) -> list[str]:
 
     They are put back with all their relationships.
     """
-    bulk, link_keys = Bulk(writer), [key for key in store.unfinished() if key[1] in LINKS]
+    link_keys = [key for key in store.unfinished() if key[1] in LINKS]
     with ThreadPoolExecutor(2) as pool:
         changed = dict(zip(NODES, pool.map(partial(_changed_ids, store), NODES), strict=True))
         changes = dict(zip(link_keys, pool.map(partial(_changes, store), link_keys), strict=True))
@@ -52,7 +53,7 @@ def synchronise(writer: Writer, store: Store) -> list[str]:
             added[key] = pa.concat_tables(
                 [others, current.filter(_touching(key, current, deleted))]
             )
-    nodes = [_node_jobs(bulk, store, label, ids) for label, ids in changed.items() if len(ids)]
+    nodes = [_node_jobs(store, label, ids) for label, ids in changed.items() if len(ids)]
     removals = [bulk.delete_links(*_links(key, stale)) for key, (_, stale) in changes.items()]
     additions = [bulk.create_links(*_links(key, rows)) for key, rows in added.items()]
     run_jobs(writer, "Writing nodes", [put for put, _ in nodes])
@@ -94,7 +95,7 @@ def _changed_ids(store: Store, label: str) -> pa.Array:
     return pc.unique(pa.chunked_array(changed, pa.string()))
 
 
-def _node_jobs(bulk: Bulk, store: Store, label: str, ids: pa.Array) -> tuple[Job, Job]:
+def _node_jobs(store: Store, label: str, ids: pa.Array) -> tuple[Job, Job]:
     nodes = store.nodes(label, ids=ids)
     gone = ids.filter(pc.invert(pc.is_in(ids, nodes["id"])))
     return bulk.put_nodes(label, nodes), bulk.delete_nodes(label, gone)
