@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
-from metabolink.api.base import Connected, PathLike, at_least_one, frame, listed, model_name
+from metabolink.api.base import Connected, PathLike, at_least_one, each, frame, listed, model_name
 from metabolink.errors import InputError
 from metabolink.graphml.runs import find_run, trained_tasks
 from metabolink.graphml.tasks import task_named, tasks_with_links
@@ -46,7 +46,7 @@ class ExportMethods(Connected):
         top: int | None = None,
         matrix: bool = False,
         identifiers: bool = False,
-        around: str | None = None,
+        around: str | Iterable[str] | None = None,
         replace: bool = False,
     ) -> pd.DataFrame:
         """`scores`, `links` or `similarity` as a DataFrame whose `attrs` say where it came from.
@@ -123,28 +123,32 @@ class ExportMethods(Connected):
 
         return extract(self.graph, task, listed(links), listed(exclude))
 
-    def networkx(self, around: str | None = None, *, model: str | None = None) -> Any:
-        """The graph, or one entity's neighbourhood, as a `networkx.MultiDiGraph`."""
+    def networkx(
+        self, around: str | Iterable[str] | None = None, *, model: str | None = None
+    ) -> Any:
+        """The graph, or the named entities' neighbourhood, as a `networkx.MultiDiGraph`."""
         from metabolink.explore.export_graph import as_networkx
 
         return as_networkx(self._network(around, model_name(model)))
 
-    def _network(self, around: str | None, model: str | None) -> Network:
-        from metabolink.explore.export_graph import read_network
+    def _network(self, around: str | Iterable[str] | None, model: str | None) -> Network:
+        from metabolink.explore.export_graph import read_network, union
         from metabolink.graphml.describe import require_nodes
 
         graph = self.graph
         if model and not trained_tasks(graph, model):
             find_run(graph, "disease", model)  # raises, with the command that trains it
 
-        def read() -> Network:
-            centre = None if around is None else Finder(graph).anything(around)
+        centres = each(around)
+
+        def read(name: str | None) -> Network:
+            centre = None if name is None else Finder(graph).anything(name)
             if centre:
                 require_nodes(graph, centre.label, [centre.id])
             return read_network(graph, centre, model)
 
         with progress("Reading the graph"):
-            return consistent_read(graph, read)
+            return consistent_read(graph, lambda: union([read(name) for name in centres]))
 
     def _default_task(self, what: str, model: str | None, links: list[str]) -> str:
         """The disease task, unless only the drug task has what is asked for."""

@@ -63,6 +63,20 @@ def read_network(graph: Graph, around: Found | None, model: str | None) -> Netwo
     return Network(nodes, [(key, group) for key, _, group in records], about)
 
 
+def union(networks: list[Network]) -> Network:
+    """What any of them holds, once."""
+    if len(networks) == 1:
+        return networks[0]
+    nodes: dict[str, Properties] = {}
+    groups: dict[str, list[tuple[str, str, Properties]]] = {}
+    for network in networks:
+        nodes |= network.nodes
+        for start, edges in network.grouped_edges:
+            group = groups.setdefault(start, [])
+            group += [edge for edge in edges if edge not in group]
+    return Network(nodes, sorted(groups.items()), networks[0].about)
+
+
 def as_networkx(network: Network) -> Any:
     import networkx
 
