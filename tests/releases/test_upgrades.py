@@ -3,7 +3,7 @@
 import pytest
 from support import cli, cli_rows, pairs, written
 
-from metabolink.graph import server
+from metabolink.graph import server_settings
 from metabolink.graphml import runs, training
 from metabolink.ingest import load, sources
 from metabolink.ingest.linking import STEPS
@@ -37,10 +37,10 @@ def test_a_model_is_refitted_once_and_only_for_a_version_of_its_own(trained, mon
 
 
 def test_a_read_only_server_answers_with_an_old_model(trained, monkeypatch):
-    expected, write_settings = cli(trained, *KNOWN).stdout, server.write_settings
+    expected, write_settings = cli(trained, *KNOWN).stdout, server_settings.write_settings
     read_only = {"server.databases.default_to_read_only": "true"}
     monkeypatch.setattr(
-        server, "write_settings", lambda home, own: write_settings(home, own | read_only)
+        server_settings, "write_settings", lambda home, own: write_settings(home, own | read_only)
     )
     raise_version(monkeypatch, "MODEL_VERSION", runs, training)
     trained.stop()
