@@ -73,7 +73,10 @@ def adagrad(links, graphs, seed, rounds=100, rate=1.0):
 def scores(links, similarities, graphs, seed):
     linked = links.any(axis=1), links.any(axis=0)
     near = [nearest(side, 10, ok) for side, ok in zip(similarities, linked, strict=True)]
-    u, v = adagrad(smooth(links, *near), graphs, seed)
+    voters = [
+        nearest(side, 10, ok[:, None] | ok) for side, ok in zip(similarities, linked, strict=True)
+    ]
+    u, v = adagrad(smooth(links, *voters), graphs, seed)
     for vectors, ok, neighbours in zip((u, v), linked, near, strict=True):
         borrowed = weighted_sums(vectors, neighbours, True)
         borrowed[neighbours[1][:, 0] == 0] = vectors[ok].mean(axis=0)

@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
+from scipy.special import expit
+from scipy.stats import spearmanr
+from synthetic import drug_data
 
 from metabolink.graphml.evaluation.metrics import assess
 from metabolink.graphml.evaluation.splits import make_folds
@@ -13,6 +16,7 @@ from metabolink.graphml.extract import extract
 from metabolink.graphml.models import make_model
 from metabolink.graphml.models.evidence import network
 from metabolink.graphml.models.evidence.atlas import estimates
+from metabolink.graphml.models.evidence.calibration import platt_scaling
 from metabolink.graphml.models.evidence.links import Links
 from metabolink.graphml.models.evidence.traits import fragments
 from metabolink.graphml.models.evidence.vectors import letter_runs, nearest, unit
@@ -39,7 +43,7 @@ def test_the_gradient_is_that_of_the_loss(hidden_to_missing):
     random = np.random.default_rng(0)
     x, y = random.normal(size=(40, 5)), random.integers(0, 2, 40)
     weights, offsets = random.random(40), random.random(40)
-    examples = network.Examples(x, y, weights, offsets, hidden_to_missing)
+    examples = network.Examples(x, y, weights, offsets, hidden_to_missing, np.arange(40), y < 0)
     parameters = [random.normal(size=shape) for shape in ((5, 3), 3, 3, 1)]
 
     def loss():
@@ -57,6 +61,32 @@ def test_the_gradient_is_that_of_the_loss(hidden_to_missing):
             values[place] += 1e-6
             assert (loss() - before) / 1e-6 == pytest.approx(slope[place], abs=1e-4)
             values[place] -= 1e-6
+
+
+@pytest.mark.parametrize("tested", [False, True])
+def test_platt_scaling_finds_the_slope_and_shift_that_made_the_labels(tested):
+    random, size = np.random.default_rng(0), 100_000
+    log_odds, offsets = random.normal(-1, 3, size), random.random(size)
+    truth = 0.6 * log_odds - 0.7
+    odds = 0.8 * np.exp(offsets) * (np.exp(truth) if tested else expit(truth))
+    hidden = random.random(size) < odds / (1 + odds)
+    flags = np.full(size, tested)
+    examples = network.Examples(log_odds, hidden, hidden, offsets, 0.8, np.arange(size), flags)
+    assert platt_scaling(log_odds, examples) == pytest.approx((0.6, -0.7), abs=0.07)
+
+
+def test_each_set_of_links_gets_its_own_calibration():
+    fitted = [fit(drug_data(seed)).calibration_ for seed in (0, 1)]
+    assert fitted[0] != pytest.approx(fitted[1], abs=0.01)
+
+
+def test_a_pair_that_was_tested_scores_lower_and_keeps_its_place():
+    data = drug_data()
+    new = data.links.toarray() == 0
+    open_scores = fit(data).scores()[new]
+    tested_scores = fit(replace(data, tested=np.ones(new.shape, bool))).scores()[new]
+    assert tested_scores.sum() < 0.95 * open_scores.sum()
+    assert spearmanr(open_scores, tested_scores).statistic > 0.99
 
 
 def test_contributions_add_up_to_the_score(model, data):

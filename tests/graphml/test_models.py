@@ -137,6 +137,34 @@ def test_an_unlinked_metabolite_scores_as_a_new_one():
         assert_allclose(new[0], model.scores()[5], 1e-4, err_msg=name)
 
 
+def test_mcf_takes_one_step_on_the_normalised_network_with_its_loops():
+    data = disease_data(0, 3, 2, described=False).with_links(ones([[1, 0], [1, 1], [0, 1]]))
+    cosine = 0.5**0.5
+    end, middle = 1 + cosine, 1 + 2 * cosine
+    step = cosine / (end * middle) ** 0.5
+    expected = [0.9 + 0.1 * (1 / end + step), 0.9 + 0.1 * (step + 1 / middle), 0.1 * step]
+    assert_allclose(fit("mcf", data).scores()[:, 0], expected, 1e-5)
+
+
+def test_nrlmf_borrows_from_five_neighbours_without_decay():
+    model = fitted("nrlmf", "drug")[0]
+    linked = np.flatnonzero(model.data_.degrees("rows"))[:6]
+    weights, similarity = np.array([0.9, 0.8, 0.7, 0.6, 0.5, 0.4]), np.zeros((1, 60))
+    similarity[0, linked] = weights
+    vector = weights[:5] @ model.row_vectors_[linked[:5]] / weights[:5].sum()
+    scores = model.score_new_rows(Resembling(["new"], ["new"], similarity))
+    assert_allclose(scores[0], 1 / (1 + np.exp(-model.column_vectors_ @ vector)), 1e-4)
+
+
+def test_in_mnlmf_a_metabolite_that_smoothing_links_keeps_its_own_vector(monkeypatch):
+    data = disease_data()
+    links = data.links.toarray()
+    links[5] = 0
+    monkeypatch.setattr("metabolink.graphml.models.factors.borrow", lambda n, d, v, k: v * np.nan)
+    assert np.isnan(fit("nrlmf", data.with_links(ones(links))).row_vectors_[5]).all()
+    assert np.isfinite(fit("mnlmf", data.with_links(ones(links))).row_vectors_[5]).all()
+
+
 def crowded(size):
     """Copies of metabolite 0, linked to disease 0 alone, and as many that have no link."""
     data = disease_data()

@@ -20,9 +20,9 @@ from metabolink.graphml.similarity import (
     similarities,
     similarity_of_new,
 )
-from metabolink.graphml.similarity.fusion import clusdca, diffusion
+from metabolink.graphml.similarity.fusion import clusdca, diffusion, positive_cosine
 from metabolink.graphml.similarity.graphs import laplacian, vicus
-from metabolink.graphml.similarity.profiles import gaussian_kernel, ksns
+from metabolink.graphml.similarity.profiles import gaussian_kernel, ksns_weights
 from metabolink.graphml.similarity.smoothing import borrow, wknnp
 
 # 0 is the root, and paths from it rejoin in 3.
@@ -79,6 +79,23 @@ def test_diffusion_of_a_pair_and_an_isolated_node():
     assert_allclose(states, [[2 / 3, 1 / 3, 0], [1 / 3, 2 / 3, 0], [0, 0, 1]], 1e-6)
 
 
+def test_each_column_of_the_diffusion_is_one_walk():
+    star = np.array([[0, 1, 1], [1, 0, 0], [1, 0, 0]])
+    from_centre, from_leaf = [2 / 3, 1 / 6, 1 / 6], [1 / 3, 7 / 12, 1 / 12]
+    assert_allclose(diffusion(star, 0.5).T[:2], [from_centre, from_leaf], 1e-6)
+
+
+def test_opposite_features_are_no_neighbours():
+    assert_allclose(positive_cosine(np.array([[1.0, 0], [-1, 0], [3, 4]]))[0], [1, 0, 0.6])
+
+
+def test_the_laplacian_is_halved():
+    # The nearest of 0 and 1 are each other, and that of 2 is 1.
+    chain = Similarity.of(np.array([[1, 0.8, 0], [0.8, 1, 0.4], [0, 0.4, 1]]))
+    expected = [[0.8, -0.8, 0], [-0.8, 1, -0.2], [0, -0.2, 0.2]]
+    assert_allclose(laplacian(chain, 1).toarray(), expected, 1e-6)
+
+
 def test_clusdca_features_are_the_fourth_root_of_the_summed_states():
     networks = list(np.random.default_rng(0).random((2, 6, 6)))
     states = [np.log1p(6 * diffusion(network, 0.5)) for network in networks]
@@ -102,7 +119,18 @@ def test_wknnp():
     rows = Similarity.of(np.array([[1, 0.1, 0.8], [0.1, 1, 0.4], [0.8, 0.4, 1]]))
     columns = Similarity.of(np.array([[1, 0.5], [0.5, 1]]))
     smoothed = wknnp(ones([[1, 0], [0, 1], [0, 0]]), rows, columns).toarray()
-    assert_allclose(smoothed, [[1, 1], [1, 1], [0.8 / 1.2 / 2, 0.9 * 0.4 / 1.2 / 2]], 1e-6)
+    # A linked row counts the unlinked one among its neighbours, ahead of the other.
+    alone = Similarity.of(np.eye(2))
+    by_rows = wknnp(ones([[1, 0], [0, 1], [0, 0]]), rows, alone).toarray()
+    assert_allclose(by_rows[:2], [[1, 0.9 * 0.1 / 0.9 / 2], [0.9 * 0.1 / 0.5 / 2, 1]], 1e-6)
+    assert_allclose(smoothed[2], [0.8 / 1.2 / 2, 0.9 * 0.4 / 1.2 / 2], 1e-6)
+    assert_allclose(smoothed[:2], by_rows[:2] + 0.5 * (1 - np.eye(2)), 1e-6)
+
+
+def test_in_wknnp_an_unlinked_row_passes_over_unlinked_ones():
+    rows = Similarity.of(np.array([[1, 0.1, 0.1], [0.1, 1, 0.9], [0.1, 0.9, 1]]))
+    smoothed = wknnp(ones([[1], [0], [0]]), rows, Similarity.of(np.eye(1)), k=1)
+    assert_allclose(smoothed.toarray(), [[1], [0.5], [0.5]])
 
 
 def test_borrowed_vectors_are_a_weighted_mean_of_linked_neighbours():
@@ -112,20 +140,21 @@ def test_borrowed_vectors_are_a_weighted_mean_of_linked_neighbours():
     assert_allclose(vectors, [[(0.8 * 3 + 0.36 * 1) / 1.16], [2]], 1e-6)
 
 
-def test_ksns_reaches_the_optimum_on_the_simplex():
+def test_ksns_reaches_the_optimum_that_penalises_strangers():
     profiles = np.random.default_rng(0).random((6, 4)).astype(np.float32)
     kernel = gaussian_kernel(profiles, profiles, (profiles**2).sum(axis=1).mean()).astype(float)
+    near = Similarity.of(kernel).nearest(2)
+    strangers = near.matrix(near.scores).toarray() == 0
     best = [
         minimize(
-            lambda w, own=own: (w - own) @ kernel @ (w - own) + w @ w,
+            lambda w, own=own, far=far: (w - own) @ kernel @ (w - own) + w @ w + w @ (far * w),
             (1 - own) / 5,
             bounds=[(0, 1 - flag) for flag in own],
-            constraints={"type": "eq", "fun": lambda w: w.sum() - 1},
             tol=1e-12,
         ).x
-        for own in np.eye(6)
+        for own, far in zip(np.eye(6), strangers, strict=True)
     ]
-    assert_allclose(ksns(profiles, 5), (best + np.transpose(best)) / 2, atol=0.005)
+    assert_allclose(ksns_weights(profiles, near), best, atol=0.002)
 
 
 @pytest.mark.parametrize("seed", range(25))

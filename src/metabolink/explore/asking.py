@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from metabolink.errors import InputError
 from metabolink.explore.predictions import Question, Row, answer, found_in
 from metabolink.explore.support import merge_isomers, with_support
+from metabolink.explore.tested_pairs import with_tested
 from metabolink.graph.connection import Graph
 from metabolink.graphml.runs import METABOLITE_TOP, Run, find_run, trained_tasks
 from metabolink.graphml.tasks import TASKS
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 COLUMNS = (
     *("metabolite_id", "metabolite", "target_id", "target", "score", "rank", "known", "model"),
-    *("basis", "reason", "listed_under", "ctd_evidence", "pubmed_ids", "target_links"),
+    *("basis", "reason", "listed_under", "ctd_evidence", "pubmed_ids", "target_links", "tested"),
 )
 TARGET_TOP = 10
 
@@ -87,7 +88,7 @@ def predict(graph: Graph, request: Request) -> list[Row]:
             run = find_run(graph, "disease", request.model)
             asked = [replace(question, target=target) for target in targets]
             rows = newcomers.by_structure(graph, run, request.smiles or "", asked)
-        return _told(with_support(graph, run, rows), [run])
+        return _told(with_tested(graph, run, with_support(graph, run, rows)), [run])
 
     compound = _compound(graph, finder, request)
     top = request.top or (METABOLITE_TOP if compound else TARGET_TOP)
@@ -98,13 +99,26 @@ def predict(graph: Graph, request: Request) -> list[Row]:
         depth = max(top, run.top) if request.merge_isomers and not compound and not allowed else top
         for target in targets:
             asking = replace(question, target=target, metabolite=compound, top=depth)
-            found = with_support(graph, run, answer(graph, run, asking))
-            rows += _first(merge_isomers(found), top) if request.merge_isomers else found
+            found = with_support(graph, run, _answer(graph, run, asking))
+            found = _first(merge_isomers(found), top) if request.merge_isomers else found
+            rows += with_tested(graph, run, found)
     if compound and not rows:
         note(_why_none(request, compound, allowed))
     if runs[0].excluded and any(row["basis"] == "new_target" for row in rows):
         note(f"This run left out {'; '.join(runs[0].excluded)}, whose links count as new here.")
     return _told(rows, runs)
+
+
+def _answer(graph: Graph, run: Run, question: Question) -> list[Row]:
+    """The best overall leave out the pairs that the atlas tested, which are no predictions."""
+    if question.target or question.metabolite or "atlas" not in run.links:
+        return answer(graph, run, question)
+    note("Drug pairs that the atlas tested are left out. To see them, name a --drug or --measure.")
+    if run.links == ["atlas"]:
+        return []
+    from metabolink.explore.fresh import score_afresh
+
+    return score_afresh(graph, run.fitted(graph), question)
 
 
 def _why_none(request: Request, compound: Found, allowed: set[str] | None) -> str:

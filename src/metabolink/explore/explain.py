@@ -6,10 +6,11 @@ import numpy as np
 
 from metabolink.errors import InputError, NameNotResolvedError
 from metabolink.explore import reasons
-from metabolink.explore.fresh import unseen_metabolites, unseen_target
+from metabolink.explore.fresh import name_in_run, unseen_metabolites, unseen_target
 from metabolink.explore.paths import Node, drawing, in_words
 from metabolink.explore.predictions import Row
 from metabolink.explore.support import with_support
+from metabolink.explore.tested_pairs import with_tested
 from metabolink.explore.witnesses import LINKED_TO, Reason
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Array
@@ -21,7 +22,7 @@ from metabolink.ingest.finder import Finder, Found
 COLUMNS = (
     *("metabolite_id", "metabolite", "target_id", "target", "score", "rank", "known", "model"),
     *("basis", "kind", "reason", "contribution", "weak", "path", "cypher"),
-    *("listed_under", "ctd_evidence", "pubmed_ids", "target_links"),
+    *("listed_under", "ctd_evidence", "pubmed_ids", "target_links", "tested"),
 )
 
 Weighed = list[tuple[Reason, float | None]]
@@ -31,15 +32,17 @@ def explain(graph: Graph, metabolite: str, target: str, model: str | None, top: 
     """A row for each reason, the strongest first. A pair that has none still gets one."""
     row, column = _named(Finder(graph), metabolite, target)
     run = find_run(graph, "drug" if column.label == "Drug" else "disease", model)
-    verdict, found = _weigh(graph, run.fitted(graph), row, column)
+    fitted = run.fitted(graph)
+    column = name_in_run(graph, fitted, column)
+    verdict, found = _weigh(graph, fitted, row, column)
     pair = {
         "metabolite_id": row.id,
         "metabolite": row.name,
         "target_id": column.id,
         "target": column.name,
     }
-    [pair] = with_support(graph, run, [pair | verdict])
-    return [
+    [pair] = with_tested(graph, run, with_support(graph, run, [pair | verdict]))
+    rows: list[Row] = [
         pair
         | {
             "kind": reason.kind,
@@ -51,6 +54,9 @@ def explain(graph: Graph, metabolite: str, target: str, model: str | None, top: 
         }
         for reason, weight in _the_few(found, top)
     ] or [pair | {"reason": reasons.NO_REASON}]
+    if pair["tested"] and not pair["known"] and "atlas" in run.links:
+        rows[0]["reason"] = reasons.TESTED + rows[0]["reason"]
+    return rows
 
 
 def _the_few(found: Weighed, top: int) -> Weighed:

@@ -18,7 +18,7 @@ from metabolink.graphml.models.base import Model
 from metabolink.graphml.ranking import known_pairs, ranks, rounded
 from metabolink.ingest.edits import has_id
 from metabolink.ingest.finder import Found
-from metabolink.progress import progress
+from metabolink.progress import note, progress
 
 CANDIDATES_AT_ONCE = 25_000
 
@@ -34,6 +34,7 @@ class Block:
     reasons: Callable[[Array, Array], list[str]]  # of pairs, by their positions in the block
     known: Array | None = None
     rank: Array | None = None  # by default, counted within the block
+    left_out: Array | None = None  # new pairs that are not to be listed
 
     def best(self, question: Question) -> list[Row]:
         """Its best new pairs, and all of its known ones if the question asks for those."""
@@ -41,7 +42,8 @@ class Block:
         allowed = np.array(
             [question.allowed is None or r in question.allowed for r in self.rows.ids]
         )
-        new = np.flatnonzero(~known & allowed[:, None])
+        unlisted = known if self.left_out is None else known | self.left_out
+        new = np.flatnonzero(~unlisted & allowed[:, None])
         flat = self.scores.ravel()
         if len(new) > question.top:
             new = new[flat[new] >= np.partition(flat[new], -question.top)[-question.top]]
@@ -74,7 +76,8 @@ class Block:
 
 
 def score_afresh(graph: Graph, model: Model, question: Question) -> list[Row]:
-    data, target, metabolite = model.data_, question.target, question.metabolite
+    data, metabolite = model.data_, question.metabolite
+    target = question.target and name_in_run(graph, model, question.target)
     rows, columns = _position(data.rows, metabolite), _position(data.columns, target)
     if target and not len(columns):
         if not len(rows) or question.all_candidates:
@@ -88,10 +91,27 @@ def score_afresh(graph: Graph, model: Model, question: Question) -> list[Row]:
     if metabolite and not len(rows):
         unseen = unseen_metabolites(graph, model, [metabolite.id])
         return new_entities(model, unseen, "rows", columns).best(question)
-    found = _fitted(model, rows, columns).best(question)
+    block = _fitted(model, rows, columns)
+    block.left_out = None if target or metabolite else data.tested
+    found = block.best(question)
     if question.all_candidates and target and not metabolite:
         found += _unlinked_candidates(graph, model, columns, question)
     return found
+
+
+def name_in_run(graph: Graph, model: Model, target: Found) -> Found:
+    """The target itself; or, for a disease that the run lacks, its twin with the most links."""
+    data = model.data_
+    if target.label != "Disease" or target.id in data.columns.ids:
+        return target
+    numbers = describe.twins(graph)
+    is_twin = [numbers.get(one) == numbers.get(target.id, -1) for one in data.columns.ids]
+    if not any(is_twin):
+        return target
+    best = np.argmax(data.degrees("columns") * is_twin)
+    twin = Found(data.columns.ids[best], data.columns.names[best], target.label)
+    note(f"This run knows {target.name} as {twin.name}.")
+    return twin
 
 
 def new_entities(model: Model, new: Side, axis: Axis, columns: Array | None = None) -> Block:

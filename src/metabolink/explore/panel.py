@@ -21,7 +21,10 @@ from metabolink.ingest.finder import Finder
 from metabolink.ingest.names import Entity
 from metabolink.progress import note
 
-COLUMNS = ("kind", "target_id", "target", "score", "rank", "metabolites", "p_value", "fdr")
+COLUMNS = (
+    *("kind", "target_id", "target", "score", "rank", "metabolites", "p_value", "fdr"),
+    "model",
+)
 
 _SHOWN = 40  # entries whose match is printed
 _SUGGESTED = 8
@@ -42,6 +45,7 @@ class Candidates:
     known: Array
     scores: Array
     core: Array  # the rows that stand for everything, where it is not known what was measured
+    model: str | None = None  # that gave the scores
 
     def ranked(self, altered: set[str], measured: set[str] | None, top: int) -> list[Row]:
         """Rows that the links do not cover still count for the p-values."""
@@ -87,6 +91,7 @@ class Candidates:
                 "score": round(float(totals[target]), 4),
                 "rank": rank,
                 "metabolites": speakers(target),
+                "model": self.model,
             }
             | {name: float(values[target]) for name, values in statistics.items()}
             for rank, target in enumerate(order[:top], 1)
@@ -138,6 +143,8 @@ def rank_targets(
     covered = [entry.measure for entry in altered if entry.measure and entry.measure.id in screened]
     note(f"The atlas covers {len(covered):,} of the {len(altered):,} altered entries.")
     measured = _ids(entry.measure for entry in entries) & screened if has_background else None
+    if covered:
+        note("Drug classes are ranked by their known links, with no model.")
     rows += drugs.ranked(_ids(covered), measured, top)
     note("For research, not diagnosis. Links carry no direction: raised and lowered count alike.")
     return rows
@@ -148,10 +155,14 @@ def _ids(entities: Iterable[Entity | None]) -> set[str]:
 
 
 def _diseases(graph: Graph, model_name: str | None) -> Candidates:
-    model = find_run(graph, "disease", model_name).fitted(graph)
+    run = find_run(graph, "disease", model_name)
+    model = run.fitted(graph)
+    note(f"Diseases are ranked by {run.model}, trained on {', '.join(run.links)}.")
     data = model.data_
     known, scores = known_pairs(data), model.scores()
-    return Candidates("disease", data.rows, data.columns, known, scores, model.core_rows_)
+    return Candidates(
+        "disease", data.rows, data.columns, known, scores, model.core_rows_, run.model
+    )
 
 
 def _drugs(graph: Graph) -> Candidates:

@@ -19,6 +19,7 @@ from metabolink.graphml.models.base import Model
 from metabolink.graphml.models.crowds import only_links
 from metabolink.graphml.models.evidence import Evidence, traits
 from metabolink.graphml.models.evidence.clues import Clues
+from metabolink.graphml.ranking import known_pairs
 
 Finder = Callable[[Scene, Array, Array], Found]
 
@@ -50,6 +51,7 @@ OF_EVIDENCE_ALONE: dict[str, Finder] = {
 CONTEXT = "context: "
 NO_REASON = "no single path speaks for it"
 KNOWN = "a known link"
+TESTED = "tested in the atlas, not significant; "
 _NEGLIGIBLE = 0.05  # log-odds
 
 
@@ -111,7 +113,7 @@ def top_reasons(model: Model, rows: Array, columns: Array) -> list[str]:
     sentences = np.full(len(rows), KNOWN, object)
     if not len(rows):
         return []
-    new = model.data_.links[rows, columns] == 0
+    new = ~known_pairs(model.data_)[rows, columns]
     in_core = np.isin(rows, model.core_rows_)
     if (asked := new & in_core).any():
         sentences[asked] = inquire(model, rows[asked], columns[asked]).strongest()
@@ -120,6 +122,9 @@ def top_reasons(model: Model, rows: Array, columns: Array) -> list[str]:
         members = new & ~in_core & (crowds == crowd)
         reason = crowd_reason(model, rows[members][0])
         sentences[members] = reason.sentence if reason else NO_REASON
+    if model.data_.tested is not None:
+        negative = new & model.data_.tested[rows, columns]
+        sentences[negative] = TESTED + sentences[negative]
     return list(sentences)
 
 

@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 from scipy.sparse import csr_array
 
+from metabolink.explore.isomers import isomerism
 from metabolink.explore.paths import Node, Path
 from metabolink.explore.witnesses import LINKED_TO, Found, Reason, Scene, best_between
 from metabolink.graphml.data import Array, Diseases, Metabolites, Side, Terms
@@ -22,6 +23,7 @@ IMPLICATED, UP, DOWN = "-[:IMPLICATED_IN]->", "-[:IS_A*0..]->", "<-[:IS_A*0..]-"
 
 # A metabolite with this many of the proteins is a cofactor: ATP, NADPH, water, the common ions.
 _COFACTOR_SHARE, _COFACTOR_GENES = 0.02, 8
+_MOST_ALIKE = 0.99  # a higher similarity would be shown as 1.00, which reads as the same compound
 
 
 def gene(scene: Scene, rows: Array, columns: Array) -> Found:
@@ -133,6 +135,7 @@ def pathway(scene: Scene, rows: Array, columns: Array) -> Found:
 
 def resembles_marker(scene: Scene, rows: Array, columns: Array) -> Found:
     left = np.arange(len(rows))
+    asked, fitted = _metabolites(scene.rows).smiles, _metabolites(scene.data.rows).smiles
     for kind, how, least in (("structure", "structure", 0.5), ("names", "name", 0.3)):
         if kind not in scene.near_rows:
             continue
@@ -144,7 +147,10 @@ def resembles_marker(scene: Scene, rows: Array, columns: Array) -> Found:
             left[pairs[close]], markers[close], values[close], strict=True
         ):
             other = scene.fitted_row(marker)
-            sentence = f"it resembles {other.name}, a known marker, in {how} ({value:.2f})"
+            shown = min(value, _MOST_ALIKE)
+            sentence = f"it resembles {other.name}, a known marker, in {how} ({shown:.2f})"
+            if value > shown and (relation := isomerism(asked[rows[pair]], fitted[marker])):
+                sentence = f"it {relation} {other.name}, a known marker"
             paths = ((scene.row(rows[pair]),), (other, LINKED_TO, scene.column(columns[pair])))
             yield pair, Reason("resembles marker", sentence, paths)
         left = np.delete(left, pairs[close])

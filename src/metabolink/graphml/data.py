@@ -96,7 +96,7 @@ class Metabolites(Side):
 @dataclass(eq=False)
 class Diseases(Side):
     terms: Array  # position in all_terms, or -1 if unmapped
-    twins: Array  # diseases with the same OMIM id share a number
+    twins: Array  # names of one disease share a number (see twins.py)
     all_terms: Terms
 
     per_entity = ("terms", "twins")
@@ -133,12 +133,16 @@ class Dataset:
     columns: Side
     links: csr_array  # float32 ones
     sources: dict[str, str] = field(default_factory=dict)  # source name -> release
+    tested: Array | None = None  # rows x columns: True where a missing link is a negative result
 
     def with_links(self, links: csr_array) -> Dataset:
-        return replace(self, links=links)
+        """Other links may lack some that were found, so no pair counts as tested."""
+        return replace(self, links=links, tested=None)
 
     def take_rows(self, positions: Array) -> Dataset:
-        return replace(self, rows=self.rows.take(positions), links=self.links[positions])
+        tested = None if self.tested is None else self.tested[positions]
+        rows, links = self.rows.take(positions), self.links[positions]
+        return replace(self, rows=rows, links=links, tested=tested)
 
     def side(self, axis: Axis) -> Side:
         return self.rows if axis == "rows" else self.columns

@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Correlated, Diseases, Genes, Metabolites, Terms
+from metabolink.graphml.twins import Identity, twin_numbers
 from metabolink.ingest.edits import HOW_TO_RESTORE, has_id, name_of
 
 
@@ -52,8 +53,13 @@ RETURN {name_of("m")}, {_text("m.smiles")}, {_text("m.formula")},
 """
 _DISEASES = f"""
 UNWIND $ids AS id MATCH (d:Disease {{id: id}})
-RETURN {name_of("d")}, coalesce(toStringOrNull(d.omim_id), 'no OMIM id: ' + id),
-    head([(d)-[:MAPS_TO]->(t) | t.id])
+RETURN {name_of("d")}, head([(d)-[:MAPS_TO]->(t) | t.id])
+"""
+_IDENTITIES = f"""
+MATCH (d:Disease) WHERE {has_id("d")}
+RETURN d.id, toStringOrNull(d.omim_id), head([(d)-[:MAPS_TO]->(t) | toStringOrNull(t.id)]),
+    head([(d)-[r:MAPS_TO]->() | toStringOrNull(r.method)]), 'hmdb' IN {_texts("d.sources")}
+ORDER BY d.id
 """
 
 
@@ -156,15 +162,21 @@ def metabolites(graph: Graph, ids: list[str], like: Metabolites) -> Metabolites:
 
 
 def diseases(graph: Graph, ids: list[str], all_terms: Terms) -> Diseases:
-    names, twin_keys, mapped = zip(*_one_each(graph, _DISEASES, "Disease", ids), strict=True)
-    position = positions(all_terms.ids)
+    names, mapped = zip(*_one_each(graph, _DISEASES, "Disease", ids), strict=True)
+    position, numbers = positions(all_terms.ids), twins(graph)
     return Diseases(
         ids=ids,
         names=list(names),
         terms=np.array([position.get(term, -1) for term in mapped]),
-        twins=np.unique(twin_keys, return_inverse=True)[1],
+        twins=np.array([numbers[one] for one in ids]),
         all_terms=all_terms,
     )
+
+
+def twins(graph: Graph) -> dict[str, int]:
+    """A number for every disease in the graph, which names of one disease share."""
+    identities = [Identity(*record) for record in graph.read(_IDENTITIES)]
+    return dict(zip((one.id for one in identities), twin_numbers(identities).tolist(), strict=True))
 
 
 def correlated(graph: Graph, label: str, ids: list[str]) -> Correlated:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from metabolink.errors import InputError
@@ -13,6 +14,7 @@ from metabolink.graphml import describe
 from metabolink.graphml.data import Dataset, Side
 from metabolink.graphml.describe import membership, positions
 from metabolink.graphml.tasks import known_links, link_sources, missing_sources, sources_read
+from metabolink.graphml.tested import tested_by_atlas
 from metabolink.ingest.edits import describe_edits, has_id
 from metabolink.ingest.finder import Finder
 from metabolink.ingest.sources import consistent_read, release_of
@@ -77,7 +79,11 @@ def _extract(
         name: release_of(source)
         for name, source in sources_read(graph, task, [*sources, *filter(None, [test])]).items()
     }
-    return Dataset(task, rows, columns, train, releases), held_out
+    tested = None
+    if "atlas" in sources:
+        measures, drugs = tested_by_atlas(graph)
+        tested = np.outer([m in measures for m in rows.ids], [d in drugs for d in columns.ids])
+    return Dataset(task, rows, columns, train, releases, tested), held_out
 
 
 def _sides(graph: Graph, task: str, rows: list[str], columns: list[str]) -> tuple[Side, Side]:

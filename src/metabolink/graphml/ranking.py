@@ -4,18 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from metabolink.graphml.data import Array, Dataset, Diseases
+from metabolink.graphml.data import Array, Dataset
+from metabolink.graphml.twins import column_twins, under_any_name
 
 
 def known_pairs(data: Dataset) -> Array:
     """Rows x columns: whether the pair was trained on, under this target or a twin of it."""
-    known: Array = data.links.astype(bool).toarray()
-    if isinstance(data.columns, Diseases):
-        groups, sizes = np.unique(data.columns.twins, return_counts=True)
-        for group in groups[sizes > 1]:
-            twins = data.columns.twins == group
-            known[:, twins] = known[:, twins].any(axis=1, keepdims=True)
-    return known
+    return under_any_name(data.links, column_twins(data))
 
 
 def ranks(scores: Array, known: Array) -> Array:

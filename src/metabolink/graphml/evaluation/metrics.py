@@ -40,6 +40,9 @@ def assess(scores: Array, fold: Fold) -> dict[str, Assessment]:
         if not (len(positives) and len(negatives)):
             continue
         result[subset] = assess_pooled(positives, negatives)
+        if fold.split == "pairs" and not fold.tested.all():
+            # A score is a chance among all candidates: a model cannot know which cells are tested.
+            result[subset].bins = _bins(np.sort(positives), np.sort(scores[rivals]))
         if fold.split == "metabolites":
             ranking = ranking_metrics(scores, rivals, rows[kept], positives)
         else:

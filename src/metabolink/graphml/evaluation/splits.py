@@ -8,7 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from metabolink.errors import InputError
-from metabolink.graphml.data import Array, Dataset, Diseases
+from metabolink.graphml.data import Array, Dataset
+from metabolink.graphml.twins import column_groups, column_twins, link_groups, under_any_name
 
 SPLITS = {
     "disease": ("pairs", "diseases", "metabolites"),
@@ -27,12 +28,12 @@ class Fold:
     train: csr_array
     hidden: csr_array
     tested: Array  # booleans that broadcast to the shape of the links
+    twins: Array | None = None  # a number for each column, shared by names of one disease
 
     def unknown(self) -> Array:
-        """True for every pair that is no link, hidden or not."""
-        unknown = np.ones(self.train.shape, bool)
-        unknown[self.train.nonzero()] = unknown[self.hidden.nonzero()] = False
-        return unknown
+        """True for every pair that is no link under any name, hidden or not."""
+        twins = np.arange(self.train.shape[1]) if self.twins is None else self.twins
+        return ~under_any_name(self.train + self.hidden, twins)
 
 
 def make_folds(
@@ -47,12 +48,12 @@ def make_folds(
     if folds < 2 or repeats < 1 or seed < 0:
         raise InputError("Use at least 2 folds, at least 1 repeat, and a seed of 0 or more.")
     rows, columns = data.links.sorted_indices().nonzero()
-    result = []
+    twins, result = column_twins(data), []
     for repeat in range(1, repeats + 1):
         random = np.random.default_rng([seed, repeat])
         if split == "pairs" and data.task == "disease":
             cells = None
-            link_folds = _deal(np.arange(len(rows)), folds, random, "links")
+            link_folds = _deal(link_groups(data, rows, columns), folds, random, "links")
         else:
             cells = _deal(_units(data, split), folds, random, split)
             link_folds = np.broadcast_to(cells, data.links.shape)[rows, columns]
@@ -62,23 +63,27 @@ def make_folds(
                 train = _links(rows[~hide], columns[~hide], data)
                 hidden = _links(rows[hide], columns[hide], data)
                 tested = np.ones((1, 1), bool) if cells is None else cells == number
-                result.append(Fold(split, repeat, number + 1, train, hidden, tested))
+                result.append(Fold(split, repeat, number + 1, train, hidden, tested, twins))
     if not result:
         raise InputError(f"There are too few links to split by {split}. Ingest more links.")
     return result
 
 
 def folds_of_test_links(data: Dataset, test_links: csr_array, repeats: int = 1) -> list[Fold]:
-    """Train on all the data's links, and test on those of `test_links` that are not among them."""
-    rows, columns = (test_links > data.links).nonzero()
-    hidden = _links(rows, columns, data)
+    """Train on all the data's links, and test on the `test_links` that no name has yet."""
+    rows, columns = test_links.nonzero()
+    new = ~under_any_name(data.links, column_groups(data))[rows, columns]
+    hidden = _links(rows[new], columns[new], data)
     if not hidden.nnz:
         raise InputError(
-            "Every test link is also a training link, so there is nothing to test. "
+            "Every test link is also a training link, under this or another name of its disease, "
+            "so there is nothing to test. "
             "Name the older source with --links and the newer one with --test-links."
         )
-    everywhere = np.ones((1, 1), bool)
-    return [Fold(TEST_LINKS, n + 1, 1, data.links, hidden, everywhere) for n in range(repeats)]
+    everywhere, twins = np.ones((1, 1), bool), column_twins(data)
+    return [
+        Fold(TEST_LINKS, n + 1, 1, data.links, hidden, everywhere, twins) for n in range(repeats)
+    ]
 
 
 def _units(data: Dataset, split: str) -> Array:
@@ -88,7 +93,7 @@ def _units(data: Dataset, split: str) -> Array:
         return np.arange(height * width).reshape(height, width)
     if split == "metabolites":
         return np.arange(height)[:, None]
-    return (data.columns.twins if isinstance(data.columns, Diseases) else np.arange(width))[None, :]
+    return column_groups(data)[None, :]
 
 
 def _deal(units: Array, folds: int, random: np.random.Generator, what: str) -> Array:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from metabolink.graphml.data import Array, Axis, Dataset, Side
@@ -39,6 +40,10 @@ class FactorModel(Model):
     def _similarity(self, data: Dataset, axis: Axis) -> Similarity:
         return model_similarity(data, axis)
 
+    def _inputs(self, data: Dataset) -> tuple[Dataset, Similarity, Similarity]:
+        """The links that are factorised, and the similarities of the rows and of the columns."""
+        return data, self._similarity(data, "rows"), self._similarity(data, "columns")
+
     def _product(self, row_vectors: Array, column_vectors: Array) -> Array:
         product: Array = row_vectors @ column_vectors.T
         return product
@@ -46,10 +51,12 @@ class FactorModel(Model):
     def _fit(self, data: Dataset) -> None:
         # On matrices this size more threads gain little, and make the rounding depend on them.
         with threadpool_limits(1, "blas"):
-            rows, columns = self._similarity(data, "rows"), self._similarity(data, "columns")
+            data, rows, columns = self._inputs(data)
             row_vectors, column_vectors = self._factorise(data, rows, columns)
-        self.row_vectors_ = self._fill_unlinked(row_vectors, rows, "rows")
-        self.column_vectors_ = self._fill_unlinked(column_vectors, columns, "columns")
+        self.row_vectors_ = self._fill_unlinked(row_vectors, rows, data.links)
+        self.column_vectors_ = self._fill_unlinked(
+            column_vectors, columns, data.profiles("columns")
+        )
 
     def _scores(self) -> Array:
         return self._product(self.row_vectors_, self.column_vectors_)
@@ -64,10 +71,11 @@ class FactorModel(Model):
         vectors = self._borrow(self.column_vectors_, similarity, "columns")
         return self._product(self.row_vectors_, vectors)
 
-    def _fill_unlinked(self, vectors: Array, similarity: Similarity, axis: Axis) -> Array:
-        unlinked = self.core_.degrees(axis) == 0
-        if unlinked.any():
-            vectors[unlinked] = self._borrow(vectors, similarity, axis)[unlinked]
+    def _fill_unlinked(self, vectors: Array, similarity: Similarity, profiles: csr_array) -> Array:
+        linked = profiles.sum(axis=1) > 0
+        if not linked.all():
+            near = similarity.nearest(self.neighbours, linked)
+            vectors[~linked] = borrow(near, self.decay, vectors, linked)[~linked]
         return vectors
 
     def _borrow(self, vectors: Array, similarity: Similarity, axis: Axis) -> Array:

@@ -20,12 +20,12 @@ class Grnmf(FactorModel):
     """Minimises |Y - U V'|^2 + l2 (|U|^2 + |V|^2) + graph (tr(U'LU) + tr(V'LV)) over U, V >= 0."""
 
     name = "grnmf"
-    task_defaults: ClassVar = {"drug": {"l2": 0.125, "graph": 1.0}}
-    grids = ({"l2": POWERS_OF_TWO, "graph": (0.001, 0.01, 0.1, 1.0)},)
+    task_defaults: ClassVar = {"drug": {"l2": 0.125, "graph": 2.0}}
+    grids = ({"l2": POWERS_OF_TWO, "graph": (0.002, 0.02, 0.2, 2.0)},)
 
     rank: int = setting(50, low=1)
     l2: float = setting(2.0)
-    graph: float = setting(0.1)
+    graph: float = setting(0.2)
     graph_neighbours: int = setting(5, low=1, high=100)
     rounds: int = setting(200, low=1)
 

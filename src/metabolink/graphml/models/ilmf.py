@@ -12,7 +12,7 @@ from metabolink.graphml.models.base import setting
 from metabolink.graphml.models.factors import FactorModel, LogisticModel
 from metabolink.graphml.objective import Factor, Objective
 from metabolink.graphml.similarity import ATLAS_DIMENSIONS, Similarity, fused_features
-from metabolink.graphml.similarity.fusion import absolute_cosine
+from metabolink.graphml.similarity.fusion import positive_cosine
 from metabolink.graphml.similarity.graphs import laplacian, vicus
 
 DISEASE_SIZES: dict[str, float] = {"k1": 100, "k2": 200, "rank": 50}  # the atlas's are too small
@@ -30,7 +30,7 @@ class InductiveModel(FactorModel):
     def _similarity(self, data: Dataset, axis: Axis) -> Similarity:
         features = fused_features(data, axis, self.k2 if axis == "rows" else self.k1)
         self.features_: dict[Axis, Array] = {**getattr(self, "features_", {}), axis: features}
-        return Similarity.of(absolute_cosine(features))
+        return Similarity.of(positive_cosine(features))
 
 
 @dataclass(eq=False, kw_only=True)
@@ -64,9 +64,9 @@ class IlmfMinus(Ilmf):
     """The paper's ablation: Laplacians of the fused similarities in place of Vicus."""
 
     name = "ilmf-minus"
-    task_defaults: ClassVar = {"disease": DISEASE_SIZES | {"l2": 32.0, "graph": 0.5}}
+    task_defaults: ClassVar = {"disease": DISEASE_SIZES | {"l2": 32.0, "graph": 1.0}}
 
-    graph: float = setting(2.0)
+    graph: float = setting(4.0)
     graph_neighbours: int = setting(5, low=1, high=100)
 
     def _graph(self, similarity: Similarity) -> csr_array:

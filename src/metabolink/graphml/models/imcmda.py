@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -18,13 +17,12 @@ class Imcmda(FactorModel):
     """Minimises |Y - A W H' B'|^2 + l2 (|W|^2 + |H|^2) over W, H >= 0."""
 
     name = "imcmda"
-    task_defaults: ClassVar = {"drug": {"rounds": 1000}}
     dense = True
     grids = ({"l2": POWERS_OF_TWO, "rank": (12, 25, 50, 100)},)
 
-    rank: int = setting(50, low=1)
+    rank: int = setting(100, low=1)
     l2: float = setting(1.0)
-    rounds: int = setting(200, low=1)
+    rounds: int = setting(999, low=1)
 
     def _factorise(
         self, data: Dataset, rows: Similarity, columns: Similarity

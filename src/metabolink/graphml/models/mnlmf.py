@@ -8,7 +8,6 @@ from typing import ClassVar
 from metabolink.graphml.data import Array, Dataset
 from metabolink.graphml.models.base import setting
 from metabolink.graphml.models.nrlmf import Nrlmf
-from metabolink.graphml.objective import Objective
 from metabolink.graphml.similarity import Similarity
 from metabolink.graphml.similarity.fusion import absolute_cosine, clusdca
 from metabolink.graphml.similarity.profiles import ksns
@@ -18,20 +17,23 @@ from metabolink.graphml.similarity.smoothing import wknnp
 @dataclass(eq=False, kw_only=True)
 class Mnlmf(Nrlmf):
     name = "mnlmf"
-    task_defaults: ClassVar = {"drug": {"graph": 1.0}}
+    task_defaults: ClassVar = {"drug": {"graph": 2.0}}
     dense = True
 
     l2: float = setting(0.25)
     graph: float = setting(4.0)
     dimensions: int = setting(50, low=1)
-    profile_neighbours: int = setting(30, low=1, high=200)
+    neighbour_share: float = setting(0.1, high=1)  # of a side, that KSNS counts as neighbours
 
-    def objective(self, data: Dataset, rows: Similarity, columns: Similarity) -> Objective:
-        smoothed = wknnp(data.links, rows, columns, self.neighbours, self.decay)
+    def _inputs(self, data: Dataset) -> tuple[Dataset, Similarity, Similarity]:
+        """An entity that smoothing gives a link keeps its own vector, as in the authors' code."""
+        data, rows, columns = super()._inputs(data)
+        smoothed = wknnp(data.links, rows, columns)
         profiles = smoothed.toarray()
         rows, columns = self._fuse(rows, profiles), self._fuse(columns, profiles.T)
-        return super().objective(data.with_links(smoothed), rows, columns)
+        return data.with_links(smoothed), rows, columns
 
     def _fuse(self, given: Similarity, profiles: Array) -> Similarity:
-        networks = (given.dense(), ksns(profiles, self.profile_neighbours))
+        near = given.nearest(max(int(self.neighbour_share * len(profiles)), 1))
+        networks = (given.dense(), ksns(profiles, near))
         return Similarity.of(absolute_cosine(clusdca(networks, self.dimensions)))

@@ -16,11 +16,13 @@ from metabolink.graphml.similarity.graphs import laplacian
 @dataclass(eq=False, kw_only=True)
 class Nrlmf(LogisticModel):
     name = "nrlmf"
-    task_defaults: ClassVar = {"drug": {"l2": 1.0, "graph": 2.0}}
+    task_defaults: ClassVar = {"drug": {"l2": 1.0, "graph": 4.0}}
 
+    neighbours: int = setting(5, low=1)
+    decay: float = setting(1.0, high=1)
     c: float = setting(5.0, low=1)
     l2: float = setting(4.0)
-    graph: float = setting(1.0)
+    graph: float = setting(2.0)
     graph_neighbours: int = setting(5, low=1, high=100)
 
     def objective(self, data: Dataset, rows: Similarity, columns: Similarity) -> Objective:

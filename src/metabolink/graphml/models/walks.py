@@ -1,4 +1,4 @@
-"""One random walk with restart from a target's known metabolites, on three different networks."""
+"""A random walk with restart from a target's known metabolites, on three different networks."""
 
 from __future__ import annotations
 
@@ -52,8 +52,11 @@ class Walk(FactorModel):
         network = self._network(data, columns)
         seeds = np.zeros((network.shape[0], len(data.columns)), np.float32)
         seeds[: len(data.rows)] = data.links.toarray()
-        visits = random_walk(network, seeds, self.restart)[: len(data.rows)]
+        visits = self._walk(network, seeds)[: len(data.rows)]
         return visits, np.eye(len(data.columns), dtype=np.float32)
+
+    def _walk(self, network: Array | csr_array, seeds: Array) -> Array:
+        return random_walk(network, seeds, self.restart)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -80,7 +83,9 @@ class Wman(Walk):
     dense = True
 
     def _network(self, data: Dataset, columns: Similarity) -> Array:
-        return _without_loops(best_match_average(data.links, data.links, columns.dense()))
+        network = best_match_average(data.links, data.links, columns.dense())
+        np.fill_diagonal(network, 0)
+        return network
 
 
 @dataclass(eq=False, kw_only=True)
@@ -91,9 +96,11 @@ class Mcf(Walk):
     dense = True
 
     def _network(self, data: Dataset, columns: Similarity) -> Array:
-        return _without_loops(absolute_cosine(best_matches(data.links, columns.dense())))
+        return absolute_cosine(best_matches(data.links, columns.dense()))
 
-
-def _without_loops(network: Array) -> Array:
-    np.fill_diagonal(network, 0)
-    return network
+    def _walk(self, network: Array | csr_array, seeds: Array) -> Array:
+        """One step on the symmetrically normalised network, as MN-LMF's authors ran it."""
+        sums = network.sum(axis=0)
+        scales = ratio(np.ones_like(sums), np.sqrt(sums))[:, None]
+        step = scales * (network @ (scales * seeds))
+        return np.asarray((1 - self.restart) * step + self.restart * seeds)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from metabolink.graphml.data import Array, Axis, Correlated, Dataset
-from metabolink.graphml.similarity.fusion import absolute_cosine, clusdca
+from metabolink.graphml.similarity.fusion import clusdca, positive_cosine
 from metabolink.graphml.similarity.genes import gene_jaccard, gene_set_similarity
 from metabolink.graphml.similarity.lin import information_content, lin, lin_counts
 from metabolink.graphml.similarity.matrix import Neighbours, Similarity
@@ -58,7 +58,7 @@ def similarities(data: Dataset, axis: Axis) -> dict[str, Callable[[], Array]]:
     side = data.side(axis)
     kinds = {**networks(side), "gip": lambda: gip(data.profiles(axis)).dense()}
     if isinstance(side, Correlated):
-        kinds["fused"] = lambda: absolute_cosine(fused_features(data, axis, ATLAS_DIMENSIONS[axis]))
+        kinds["fused"] = lambda: positive_cosine(fused_features(data, axis, ATLAS_DIMENSIONS[axis]))
     elif similarity_kind(side) == "fused":
         kinds["fused"] = lambda: side_similarity(side).dense()
     return kinds

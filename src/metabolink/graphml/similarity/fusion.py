@@ -12,13 +12,16 @@ from metabolink.graphml.similarity.matrix import ratio
 
 
 def diffusion(network: Array, restart: float) -> Array:
-    """Row i: where a walk that restarts at i spends its time. An isolated node loops on itself."""
+    """Column j is the walk that restarts at j, so row i holds the walks that arrive at i.
+
+    An isolated node loops on itself.
+    """
     from scipy.linalg import inv  # slow to import, and a stored model does not need it
 
     steps = np.abs(network).astype(np.float32)
-    isolated = np.flatnonzero(~steps.any(axis=1))
+    isolated = np.flatnonzero(~steps.any(axis=0))
     steps[isolated, isolated] = 1
-    steps *= (restart - 1) / steps.sum(axis=1, keepdims=True)
+    steps *= (restart - 1) / steps.sum(axis=0)
     steps[np.diag_indices_from(steps)] += 1
     states: Array = restart * inv(steps, overwrite_a=True, check_finite=False)
     return np.maximum(states, 0, out=states)
@@ -40,6 +43,15 @@ def clusdca(networks: Iterable[Array], dimensions: int, restart: float = 0.5) ->
 
 
 def absolute_cosine(features: Array) -> Array:
+    return np.abs(_cosine(features))
+
+
+def positive_cosine(features: Array) -> Array:
+    """Entities that point away from each other are no neighbours."""
+    return np.maximum(_cosine(features), 0)
+
+
+def _cosine(features: Array) -> Array:
     unit = ratio(features, np.linalg.norm(features, axis=1, keepdims=True))
-    cosine: Array = np.minimum(np.abs(unit @ unit.T), 1)
+    cosine: Array = np.clip(unit @ unit.T, -1, 1)
     return cosine

@@ -14,7 +14,7 @@ def laplacian(similarity: Similarity, k: int) -> csr_array:
     def build() -> csr_array:
         near = similarity.nearest(k)
         edges = near.matrix(near.scores)
-        edges = edges + edges.T
+        edges = (edges + edges.T) / 2
         return csr_array(diags_array(edges.sum(axis=1)) - edges)
 
     return similarity.remember(("laplacian", k), build)

@@ -6,10 +6,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from metabolink.graphml.data import Array
-from metabolink.graphml.similarity.matrix import Similarity, distinct_rows, ratio
+from metabolink.graphml.similarity.matrix import Neighbours, Similarity, distinct_rows, ratio
 
+# As in MN-LMF's code.
 _KSNS_RIDGE = 1.0
-_KSNS_ROUNDS = 50
+_KSNS_STRANGER_PENALTY = 1.0
+_KSNS_ROUNDS = 99
+_KSNS_BALANCING_ROUNDS = 10
+_SMALLEST_WEIGHT = 1e-12  # denormal floats are very slow
 
 
 def gaussian_kernel(a: Array, b: Array, bandwidth: float) -> Array:
@@ -27,24 +31,29 @@ def gip(profiles: csr_array, new: csr_array | None = None) -> Similarity:
     return Similarity(values, new_groups, groups, square=new is None)
 
 
-def ksns(profiles: Array, k: int) -> Array:
-    """Kernel neighbourhood similarity, made symmetric.
+def ksns(profiles: Array, near: Neighbours) -> Array:
+    """Kernel soft-neighbourhood similarity: `ksns_weights`, scaled so that rows sum to about 1."""
+    weights = ksns_weights(profiles, near)
+    for _ in range(_KSNS_BALANCING_ROUNDS):
+        sums = weights.sum(axis=1)
+        scales = ratio(np.ones_like(sums), np.sqrt(sums))
+        weights *= np.outer(scales, scales)
+    return weights
 
-    A profile's weights are non-negative, sum to 1, and best rebuild it in kernel space from its
-    k nearest profiles.
+
+def ksns_weights(profiles: Array, near: Neighbours, rounds: int = _KSNS_ROUNDS) -> Array:
+    """Row i: the non-negative weights that best rebuild profile i from the others in kernel space.
+
+    Every squared weight is penalised, and that of a profile outside `near` once more.
     """
     kernel = gaussian_kernel(profiles, profiles, float((profiles * profiles).sum(axis=1).mean()))
-    near = Similarity.of(kernel).nearest(k)
-    among = kernel[near.indices[:, :, None], near.indices[:, None, :]]
-    weights = (near.scores > 0) / np.float32(k)
-    for _ in range(_KSNS_ROUNDS):
-        # The multiplicative step keeps signs. Its fixed points are the optima on the simplex.
-        rebuilt = (among @ weights[:, :, None])[:, :, 0] + _KSNS_RIDGE * weights
-        weights *= ratio(
-            near.scores + (weights * rebuilt).sum(axis=1, keepdims=True),
-            rebuilt + (weights * near.scores).sum(axis=1, keepdims=True),
-        )
-        weights = ratio(weights, weights.sum(axis=1, keepdims=True))
-    matrix = near.matrix(weights)
-    symmetric: Array = ((matrix + matrix.T) / 2).toarray()
-    return symmetric
+    np.maximum(kernel, _SMALLEST_WEIGHT, out=kernel)
+    relief = _KSNS_STRANGER_PENALTY * near.matrix(np.ones_like(near.scores)).toarray()
+    weights = np.full_like(kernel, 1 / len(kernel))
+    np.fill_diagonal(weights, 0)
+    for _ in range(rounds):
+        falling = weights @ kernel + (_KSNS_RIDGE + _KSNS_STRANGER_PENALTY) * weights
+        weights *= ratio(kernel + relief * weights, falling)
+        np.maximum(weights, _SMALLEST_WEIGHT, out=weights)
+        np.fill_diagonal(weights, 0)
+    return weights

@@ -1,4 +1,4 @@
-"""Estimates of an entity from its nearest linked neighbours."""
+"""Estimates of an entity from its nearest neighbours."""
 
 from __future__ import annotations
 
@@ -26,9 +26,9 @@ def borrow(near: Neighbours, decay: float, vectors: Array, linked: Array) -> Arr
 def neighbour_estimate(
     links: csr_array, rows: Similarity, columns: Similarity, k: int = 10, decay: float = 0.9
 ) -> csr_array:
-    """The mean of each pair's estimates from the nearest linked rows and columns."""
-    by_rows = votes(rows.nearest(k, links.sum(axis=1) > 0), decay) @ links
-    by_columns = links @ votes(columns.nearest(k, links.sum(axis=0) > 0), decay).T
+    """The mean of each pair's estimates from the nearest rows and the nearest columns."""
+    by_rows = votes(_voters(rows, k, links.sum(axis=1) > 0), decay) @ links
+    by_columns = links @ votes(_voters(columns, k, links.sum(axis=0) > 0), decay).T
     return csr_array((by_rows + by_columns) * np.float32(0.5))
 
 
@@ -37,6 +37,16 @@ def wknnp(
 ) -> csr_array:
     """The links, with each unknown pair raised to its neighbours' estimate."""
     return csr_array(links.maximum(neighbour_estimate(links, rows, columns, k, decay)))
+
+
+def _voters(similarity: Similarity, k: int, linked: Array) -> Neighbours:
+    """The k nearest. As in MN-LMF's code, only an unlinked entity passes over unlinked ones."""
+    near = similarity.nearest(k)
+    if not linked.all():
+        among_linked = similarity.nearest(k, linked)
+        near.indices[~linked] = among_linked.indices[~linked]
+        near.scores[~linked] = among_linked.scores[~linked]
+    return near
 
 
 def _decayed(near: Neighbours, decay: float) -> Array:

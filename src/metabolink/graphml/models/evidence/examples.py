@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from metabolink.graphml.data import Array, Dataset, Diseases
+from metabolink.graphml.data import Array, Dataset
 from metabolink.graphml.models.evidence.clues import Clues
 from metabolink.graphml.models.evidence.direct import Features
 from metabolink.graphml.models.evidence.features import Case, table
 from metabolink.graphml.models.evidence.links import Links
 from metabolink.graphml.models.evidence.network import Examples
 from metabolink.graphml.models.evidence.vectors import ones
+from metabolink.graphml.ranking import known_pairs
+from metabolink.graphml.twins import column_groups, link_groups
 
 MISSING = 0.2  # a score assumes that this share of all links is not among the known ones
 FOLDS = 6
@@ -29,6 +31,7 @@ def gather(
     one_pair = rounds[0].take(np.arange(1), np.arange(1))
     names = list(describe(one_pair, Links(data.links), case))
     found = [(np.zeros((0, len(names))), *np.zeros((3, 0)))]
+    known, cells = known_pairs(data), [np.zeros((2, 0), np.int64)]
     for clues in rounds:
         for links, rows, columns in _folds(data, case, random):
             # Without weights, the few targets with long lists would decide everything.
@@ -43,7 +46,8 @@ def gather(
                     features = describe(part, links, case)
                     chances = _chances(features, (weights * lengths)[part.columns], hidden)
                     drawn = random.random(hidden.shape, np.float32) < chances
-                    at = np.nonzero(hidden | (drawn & ~listed))
+                    at = np.nonzero(hidden | (drawn & ~known[np.ix_(part.rows, part.columns)]))
+                    cells.append(np.array([part.rows[at[0]], part.columns[at[1]]]))
                     weighed = weights[part.columns[at[1]]], -np.log(chances[at])
                     found.append((table(features, *at), hidden[at], *weighed))
     values, labels, importance, offsets = (
@@ -51,7 +55,10 @@ def gather(
     )
     # Both are counted for each link that is left to see.
     missing = (1 / (FOLDS - 1)) / (MISSING / (1 - MISSING)) if case == "warm" else None
-    return names, Examples(values, labels, importance, offsets, missing)
+    rows, columns = np.hstack(cells)
+    tested = np.zeros(len(rows), bool) if data.tested is None else data.tested[rows, columns]
+    pairs = link_groups(data, rows, columns)
+    return names, Examples(values, labels, importance, offsets, missing, pairs, tested)
 
 
 def _folds(
@@ -64,8 +71,11 @@ def _folds(
     """
     height, width = data.links.shape
     rows, columns = data.links.sorted_indices().nonzero()
-    twins = data.columns.twins if isinstance(data.columns, Diseases) else np.arange(width)
-    units = {"warm": np.arange(len(rows)), "new row": rows, "new column": twins[columns]}[case]
+    units = {
+        "warm": link_groups(data, rows, columns),
+        "new row": rows,
+        "new column": column_groups(data)[columns],
+    }[case]
     distinct, unit_of_link = np.unique_inverse(units)
     folds = (random.permutation(len(distinct)) % FOLDS)[unit_of_link]
     for fold in np.unique(folds):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -13,20 +14,19 @@ from metabolink.errors import InputError, NotReadyError
 from metabolink.graphml.data import Array, Axis, Dataset, Resembling, Side
 from metabolink.graphml.models.base import Model, setting
 from metabolink.graphml.models.evidence.atlas import atlas_clues, drug_features
+from metabolink.graphml.models.evidence.calibration import calibration
 from metabolink.graphml.models.evidence.clues import Clues, Knowledge
 from metabolink.graphml.models.evidence.direct import Features
 from metabolink.graphml.models.evidence.examples import MISSING, gather
 from metabolink.graphml.models.evidence.features import Case, disease_features, table
 from metabolink.graphml.models.evidence.links import Links
 from metabolink.graphml.models.evidence.network import Network, train
+from metabolink.graphml.ranking import known_pairs
 from metabolink.graphml.similarity import similarity_of_new
 from metabolink.graphml.similarity.smoothing import borrow
 from metabolink.graphml.solver import sigmoid
 
 CASES: tuple[Case, ...] = ("warm", "new row", "new column")
-# A slope and a shift of the warm log-odds, fitted to cross-validation on seeds 100 to 102.
-# The drug task's folds hide whole cells, links or not, which makes its odds five times as high.
-_CALIBRATION = {"disease": (1.02, -0.03), "drug": (0.87, 1.2)}
 _COMPARED = 200  # entities on which the scale of those without links is set
 # About twice the largest fits in docs/speed.md; time and memory rise steeply past them.
 MOST_ENTITIES = 50_000
@@ -63,10 +63,9 @@ class Evidence(Model):
                 self.knowledge_ = data.rows.remember(key, lambda: Knowledge.of(data, self.text))
             clues = self.clues(np.arange(len(data.rows)), np.arange(len(data.columns)))
             self.networks_ = {case: self._learn(clues, case) for case in CASES}
-            self.networks_["warm"] = self.networks_["warm"].rescaled(*_CALIBRATION[data.task])
             self.networks_ |= {case: self._levelled(clues, case) for case in CASES[1:]}
             self.scores_ = self._score(clues)
-        self.scores_[data.links.nonzero()] = 1
+        self.scores_[known_pairs(data)] = 1
 
     def _scores(self) -> Array:
         return self.scores_.copy()
@@ -108,8 +107,14 @@ class Evidence(Model):
         if case == "new row" and self.knowledge_:
             rounds.append(clues.by_structure_alone())
         names, examples = gather(self.core_, rounds, self._describe, case, random)
-        size = {"units": self.units, "members": self.members, "epochs": self.epochs}
-        return train(names, examples, **size, decay=self.decay, random=random)
+        learn = partial(
+            train, names, units=self.units, epochs=self.epochs, decay=self.decay, random=random
+        )
+        network = learn(examples, members=self.members)
+        if case != "warm":
+            return network
+        self.calibration_ = calibration(examples, partial(learn, members=1), random)
+        return network.rescaled(*self.calibration_)
 
     def _levelled(self, clues: Clues, case: Case) -> Network:
         """Having no link is no sign of hiding one.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,14 @@ class Examples:
     # How many links were hidden for each one that is missing anyway, and so is labelled 0.
     # None if the labels are taken to be complete.
     hidden_to_missing: float | None
+    pairs: Array  # a number for each pair, which may be an example several times
+    tested: Array  # whether a study tested the pair, so that it cannot be a missing link
+
+    def take(self, chosen: Array) -> Examples:
+        arrays: dict[str, Any] = {
+            name: v for name, v in vars(self).items() if isinstance(v, np.ndarray)
+        }
+        return replace(self, **{name: values[chosen] for name, values in arrays.items()})
 
 
 @dataclass(eq=False)
