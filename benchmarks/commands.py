@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 
 import metabolink
-from metabolink.explore.cookbook import RECIPES
+from metabolink.figures.cookbook import RECIPES
 
 DISEASE, SMILES = "21-hydroxylase deficiency", "OC(=O)CCCCCCCC(O)=O"
 QUICK = {

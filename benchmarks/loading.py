@@ -20,7 +20,7 @@ import metabolink
 from metabolink.ingest.load import create, ingest
 from metabolink.ingest.plan import plan
 from metabolink.ingest.readers import ReadOptions, read
-from metabolink.ingest.schema import LINKS, NODES
+from metabolink.store.schema import LINKS, NODES
 
 CHANGED = 0.01
 

@@ -13,11 +13,11 @@ from collections import defaultdict
 import numpy as np
 
 import metabolink
-from metabolink.explore.panel import Candidates
-from metabolink.explore.panel_scores import enrichment
 from metabolink.graphml.evaluation.splits import make_folds
-from metabolink.graphml.extract import extract
 from metabolink.graphml.models import make_model
+from metabolink.graphml.panel.scores import enrichment
+from metabolink.questions.panel.ranking import Candidates
+from metabolink.store.extraction import extract
 
 
 def panels(known, hidden, random):

@@ -13,13 +13,13 @@ import plain_lmflnc as plain
 from threadpoolctl import threadpool_limits
 
 import metabolink
-from metabolink.graphml.extract import extract
 from metabolink.graphml.models import make_model
 from metabolink.graphml.objective import Factor, Objective
 from metabolink.graphml.similarity import side_similarity
 from metabolink.graphml.similarity.graphs import vicus
 from metabolink.graphml.similarity.smoothing import wknnp
 from metabolink.graphml.solver import solve
+from metabolink.store.extraction import extract
 
 
 def main():

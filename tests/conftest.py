@@ -7,8 +7,8 @@ from servers import Neo4j526
 from support import REAL_DATA, wipe
 
 import metabolink
-from metabolink.demo_files import write_demo_files
 from metabolink.graph.server import LocalServer
+from metabolink.ingest.demo_files import write_demo_files
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,7 +2,7 @@
 
 from support import REAL_DATA
 
-from metabolink.ingest.finder import Finder
+from metabolink.questions.finder import Finder
 
 
 def test_counts(real_kg):

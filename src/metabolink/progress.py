@@ -1,4 +1,4 @@
-"""Notes and progress bars. Both go to stderr, so that stdout holds only results."""
+"""What is going on right now. It goes to stderr, so that stdout holds only results."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ Advance = Callable[[float], None]
 _display_lock = threading.Lock()
 
 
-def note(message: str) -> None:
+def announce(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
@@ -41,7 +41,7 @@ def _display() -> Progress:
 def progress(description: str, total: float | None = None) -> Iterator[Advance]:
     """Show a bar on a terminal, or one line in a log. Threads may each hold their own."""
     if not sys.stderr.isatty():
-        note(f"{description} ...")
+        announce(f"{description} ...")
         yield lambda amount: None
         return
     display = _display()

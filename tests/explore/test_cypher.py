@@ -1,7 +1,7 @@
 import pytest
 from support import ROOT, cli, cli_rows
 
-from metabolink.explore import cookbook
+from metabolink.figures import cookbook
 
 NEEDS_THE_ATLAS = {"figure5", "figure6"}
 

@@ -147,6 +147,6 @@ def test_a_write_that_lost_its_connection_is_not_called_safe_to_repeat(local_kg,
     def dropped(*arguments):
         raise DatabaseError("No connection.\nRun the same command again; nothing is doubled.")
 
-    monkeypatch.setattr("metabolink.explore.cypher._run", dropped)
+    monkeypatch.setattr("metabolink.store.user_queries._run", dropped)
     said = cli(local_kg, "query", "--write", "CREATE (:Note)").stderr
     assert ("may or may not have been applied" in said, "doubled" in said) == (True, False)

@@ -3,11 +3,11 @@ import pytest
 from support import cli, cli_rows
 
 from metabolink.errors import InputError
-from metabolink.explore import reasons
-from metabolink.explore.paths import drawing, literal
-from metabolink.graphml.extract import extract
+from metabolink.graphml.evidence import reasons
 from metabolink.graphml.models import make_model
-from metabolink.graphml.runs import find_run
+from metabolink.graphml.paths import drawing, literal
+from metabolink.store.extraction import extract
+from metabolink.store.runs import find_run
 
 CAH = "21-hydroxylase deficiency"
 

@@ -3,7 +3,7 @@
 import pytest
 from support import cli, cli_rows, written
 
-from metabolink.explore.isomers import isomerism
+from metabolink.graphml.evidence.isomers import isomerism
 
 L_LACTATE, D_LACTATE = "C[C@H](O)C(O)=O", "C[C@@H](O)C(O)=O"
 

@@ -5,8 +5,8 @@ from scipy import stats
 from support import cli, cli_rows
 
 from metabolink.errors import InputError
-from metabolink.explore.panel_reading import read_panel
-from metabolink.explore.panel_scores import enrichment, false_discovery_rates
+from metabolink.graphml.panel.scores import enrichment, false_discovery_rates
+from metabolink.questions.panel.reading import read_panel
 
 ALTERED = ["leucine", "Ile", "valine"]
 OTHERS = ["glucose", "lactate", "alanine", "glutamine", "tyrosine", "phenylalanine", "pyruvate"]

@@ -8,10 +8,10 @@ from hypothesis import event, given, settings
 from hypothesis import strategies as st
 
 from metabolink.errors import InputError
-from metabolink.explore.panel_reading import read_background, read_panel, settle_headings
-from metabolink.ingest.names import metabolite_resolver
-from metabolink.ingest.readers.numbers import decimal_marks, parse_number
-from metabolink.ingest.tables import table
+from metabolink.formats.numbers import decimal_marks, parse_number
+from metabolink.names.entities import metabolite_resolver
+from metabolink.questions.panel.reading import read_background, read_panel, settle_headings
+from metabolink.store.tables import table
 
 NAMES = ["leucine", "valine", "urea", "lactate"]
 KNOWN = metabolite_resolver(table("Metabolite", {"id": list("1234"), "name": NAMES}))

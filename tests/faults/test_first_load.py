@@ -10,7 +10,7 @@ from support import finish, spawn, written
 
 import metabolink
 from metabolink.graph.processes import alive
-from metabolink.ingest.sync import WORTH_IMPORTING
+from metabolink.store.sync import WORTH_IMPORTING
 
 DISEASES = 500
 TERMS = WORTH_IMPORTING // DISEASES
@@ -57,7 +57,7 @@ def test_kills_leave_no_half_made_database(new_kg, source):
     finish(client)
 
     # This one gets as far as a running server, with the graph in it but not its tables.
-    saving = ("metabolink.ingest.store:Store.save", 1, "kill")
+    saving = ("metabolink.store.source_tables:Store.save", 1, "kill")
     assert finish(spawn(home, "ingest", source, sabotage=saving))[0] == -signal.SIGKILL
     assert new_kg.location.running()
     assert not alive(orphan)

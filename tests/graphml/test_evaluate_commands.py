@@ -12,7 +12,7 @@ from support import cli, cli_rows, snapshot
 from synthetic import drug_data
 
 from metabolink.errors import InputError
-from metabolink.explore.report import write_report
+from metabolink.figures.report import write_report
 from metabolink.graphml.evaluation.comparison import Study, compare, contenders
 from metabolink.graphml.evaluation.splits import make_folds
 from metabolink.graphml.evaluation.trials import Workers

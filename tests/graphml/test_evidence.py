@@ -12,14 +12,14 @@ from synthetic import drug_data
 
 from metabolink.graphml.evaluation.metrics import assess
 from metabolink.graphml.evaluation.splits import make_folds
-from metabolink.graphml.extract import extract
+from metabolink.graphml.evidence import network
+from metabolink.graphml.evidence.atlas import estimates
+from metabolink.graphml.evidence.calibration import platt_scaling
+from metabolink.graphml.evidence.links import Links
+from metabolink.graphml.evidence.traits import fragments
+from metabolink.graphml.evidence.vectors import letter_runs, nearest, unit
 from metabolink.graphml.models import make_model
-from metabolink.graphml.models.evidence import network
-from metabolink.graphml.models.evidence.atlas import estimates
-from metabolink.graphml.models.evidence.calibration import platt_scaling
-from metabolink.graphml.models.evidence.links import Links
-from metabolink.graphml.models.evidence.traits import fragments
-from metabolink.graphml.models.evidence.vectors import letter_runs, nearest, unit
+from metabolink.store.extraction import extract
 
 QUICK = {"rounds": 1, "members": 1}
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support import edited, written
 
-from metabolink.explore.cookbook import RECIPES
+from metabolink.figures.cookbook import RECIPES
 from metabolink.graphml.similarity import gene_jaccard, lin
 
 

@@ -19,7 +19,7 @@ from metabolink.graphml.evaluation.metrics import assess
 from metabolink.graphml.evaluation.splits import make_folds
 from metabolink.graphml.models import MODEL_NAMES, base, make_model, model_class
 from metabolink.graphml.models.crowds import CROWD_SIZE, SAMPLE_SIZE, core_rows
-from metabolink.graphml.storage import dump_model, load_model
+from metabolink.graphml.serialization import dump_model, load_model
 
 CASES = [(name, task) for name in MODEL_NAMES for task in model_class(name).tasks]
 every_model = pytest.mark.parametrize(("name", "task"), CASES)
@@ -226,7 +226,7 @@ def test_models_that_compare_all_pairs_refuse_too_many(monkeypatch):
 
 @pytest.mark.parametrize(("limit", "value"), [("MOST_ENTITIES", 79), ("MOST_PAIRS", 100)])
 def test_the_default_model_refuses_what_it_cannot_finish(monkeypatch, limit, value):
-    monkeypatch.setattr(f"metabolink.graphml.models.evidence.model.{limit}", value)
+    monkeypatch.setattr(f"metabolink.graphml.evidence.model.{limit}", value)
     with pytest.raises(InputError, match=r"(?s)80 by \d+ pairs.*--model lmflnc"):
         fit("evidence", disease_data())
 

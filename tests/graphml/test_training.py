@@ -67,10 +67,10 @@ def test_large_matrices_store_fewer_links_or_are_refused(local_kg, demo_files, m
     local_kg.ingest(demo_files / "demo_hmdb.xml")
     local_kg.train(model="wknn", top=1)
     expected = local_kg.predict(metabolite="lactate")
-    monkeypatch.setattr("metabolink.graphml.training.MOST_LINKS", 400)
+    monkeypatch.setattr("metabolink.questions.train.MOST_LINKS", 400)
     assert local_kg.train(model="wknn", top=1).at[0, "predicted"] < 150
     assert local_kg.predict(metabolite="lactate").equals(expected)
-    monkeypatch.setattr("metabolink.graphml.extract.MOST_PAIRS", 1000)
+    monkeypatch.setattr("metabolink.store.extraction.MOST_PAIRS", 1000)
     assert "a model can score 1,000" in cli(local_kg, "train").stderr
 
 

@@ -11,7 +11,7 @@ from synthetic import disease_data, ones
 
 from metabolink.errors import InputError
 from metabolink.graphml.evaluation.splits import folds_of_test_links, make_folds
-from metabolink.graphml.models.evidence.examples import _folds
+from metabolink.graphml.evidence.examples import _folds
 from metabolink.graphml.twins import Identity, twin_numbers
 
 

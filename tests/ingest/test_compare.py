@@ -3,7 +3,7 @@ import random
 import pyarrow as pa
 import pytest
 
-from metabolink.ingest.compare import among, differing
+from metabolink.store.compare import among, differing
 
 VALUES = {
     pa.string(): [None, "", "a", "b", "a b"],

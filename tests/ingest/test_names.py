@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metabolink.errors import NameNotResolvedError
-from metabolink.ingest.names import disease_resolver, metabolite_resolver, term_resolver
-from metabolink.ingest.spelling import other_ids, words
-from metabolink.ingest.tables import table_of_rows
+from metabolink.names.entities import disease_resolver, metabolite_resolver, term_resolver
+from metabolink.names.spelling import other_ids, words
+from metabolink.store.tables import table_of_rows
 
 COMPOUNDS = [
     {"id": "HMDB0000011", "name": "Merged acid", "secondary_ids": ["HMDB0000357", "HMDB0000442"]},

@@ -23,7 +23,7 @@ def test_an_imported_graph_is_the_written_one(local_kg, demo_files, tmp_path, mo
     kg = metabolink.connect(tmp_path / "Zoë, a=b [1].*")
     try:
         with monkeypatch.context() as patch:
-            patch.setattr("metabolink.ingest.sync.WORTH_IMPORTING", 1)
+            patch.setattr("metabolink.store.sync.WORTH_IMPORTING", 1)
             patch.delattr(bulk, "create_links")
             outcome = kg.ingest(files)
         assert outcome.equals(local_kg.ingest(files))

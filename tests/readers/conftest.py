@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from metabolink.demo_files import write_demo_files
+from metabolink.ingest.demo_files import write_demo_files
 from metabolink.ingest.readers import ReadOptions, read, recognise
-from metabolink.ingest.schema import LINKS, NODES, SCHEMAS
+from metabolink.store.schema import LINKS, NODES, SCHEMAS
 
 EXAMPLES = Path(__file__).with_name("examples")
 FILES = {

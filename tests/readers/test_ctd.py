@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metabolink.errors import InputError
-from metabolink.ingest.readers import pair_tally, stream
+from metabolink.formats import stream
+from metabolink.ingest.readers import pair_tally
 
 IMPLICATED = "Gene-IMPLICATED_IN-DiseaseTerm"
 FULL = "GeneSymbol GeneID DiseaseName DiseaseID DirectEvidence InferenceScore PubMedIDs"

@@ -114,7 +114,7 @@ def test_an_unread_element_that_is_never_closed_does_not_swallow_a_record(load):
 
 
 def test_the_roots_namespaces_hold_in_every_piece(load, monkeypatch):
-    monkeypatch.setattr("metabolink.ingest.readers.stream.BLOCK_BYTES", 1000)
+    monkeypatch.setattr("metabolink.formats.stream.BLOCK_BYTES", 1000)
     one = OLD.replace("<kegg_id/>", '<kegg_id x:nil="true"/>')
     records = "".join(one.replace("HMDB00063", f"HMDB0000{n}") for n in range(1, 6))
     content = load(f'<hmdb xmlns="http://www.hmdb.ca"\n xmlns:x="urn:x">{records}</hmdb>')
@@ -122,7 +122,7 @@ def test_the_roots_namespaces_hold_in_every_piece(load, monkeypatch):
 
 
 def test_broken_xml_is_reported_with_its_line(load, sample, monkeypatch):
-    monkeypatch.setattr("metabolink.ingest.readers.stream.BLOCK_BYTES", 5000)
+    monkeypatch.setattr("metabolink.formats.stream.BLOCK_BYTES", 5000)
     text = sample("hmdb").decode()
     line = text[: text.index("<name>Glycine<")].count("\n") + 1
     with pytest.raises(InputError, match=f"line {line}: the XML is cut off or corrupt"):

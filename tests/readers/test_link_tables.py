@@ -10,12 +10,13 @@ from hypothesis import event, given, settings
 from hypothesis import strategies as st
 
 from metabolink.errors import InputError
+from metabolink.formats import stream
+from metabolink.formats.grid import table_source
 from metabolink.ingest.linking.user_links import DISEASE_LINKS, place_disease_links
 from metabolink.ingest.plan import plan
-from metabolink.ingest.readers import ReadOptions, read, stream
-from metabolink.ingest.readers.grid import table_source
-from metabolink.ingest.store import Store
-from metabolink.ingest.tables import table
+from metabolink.ingest.readers import ReadOptions, read
+from metabolink.store.source_tables import Store
+from metabolink.store.tables import table
 
 COMPOUNDS = {
     "HMDB0000063": "Cortisol",

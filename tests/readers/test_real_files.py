@@ -8,7 +8,7 @@ import pytest
 from metabolink.errors import InputError
 from metabolink.ingest.readers import read, recognise
 from metabolink.ingest.readers.ctd_header import require_processes
-from metabolink.ingest.readers.measures import known_measures
+from metabolink.names.measures import known_measures
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="needs the real data in ../shared/data")

@@ -14,9 +14,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metabolink.demo_files import write_demo_files
 from metabolink.errors import InputError
-from metabolink.ingest.readers import UnknownFileError, read, recognise, stream
+from metabolink.formats import stream
+from metabolink.ingest.demo_files import write_demo_files
+from metabolink.ingest.readers import UnknownFileError, read, recognise
 
 
 def zipped(*contents):

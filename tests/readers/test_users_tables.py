@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metabolink.errors import InputError
-from metabolink.ingest.readers.identifiers import hmdb_accession, mesh_id, omim_id
-from metabolink.ingest.readers.sheet import read_sheet
+from metabolink.formats.sheet import read_sheet
+from metabolink.names.identifiers import hmdb_accession, mesh_id, omim_id
 
 
 def links(content):

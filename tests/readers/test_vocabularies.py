@@ -6,7 +6,7 @@ import pytest
 import scipy.io
 
 from metabolink.errors import InputError
-from metabolink.ingest.readers.measures import describe, known_measures
+from metabolink.names.measures import describe, known_measures
 
 OBO = """format-version: 1.2
 data-version: releases/2021-12-15

@@ -4,9 +4,10 @@ import pytest
 from support import cli, cli_rows, pairs, written
 
 from metabolink.graph import server_settings
-from metabolink.graphml import runs, training
-from metabolink.ingest import load, sources
+from metabolink.ingest import load
 from metabolink.ingest.linking import STEPS
+from metabolink.questions import train as training
+from metabolink.store import runs, sources
 
 KNOWN = ("predict", "--disease", "alkaptonuria", "--known", "--model", "nrlmf")
 

@@ -89,11 +89,6 @@ def names(given: str | Iterable[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def with_notes(result: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    result.attrs["notes"] = notes
-    return result
-
-
 def model_name(given: str | None) -> str | None:
     return given.strip().lower() if given else None
 

@@ -15,7 +15,7 @@ from metabolink.errors import InputError
 from metabolink.files import OutputFile
 from metabolink.graph.connection import Graph
 from metabolink.graphml.models import DEFAULT_MODEL, make_model, model_class
-from metabolink.graphml.tasks import link_sources, task_named, tasks_with_links
+from metabolink.store.inputs import link_sources, task_named, tasks_with_links
 
 if TYPE_CHECKING:
     from metabolink.graphml.evaluation.comparison import Study
@@ -51,9 +51,9 @@ class EvaluationMethods(Connected):
         A model is a name, "all", or your own object with `fit(data)` and `scores()`.
         `attrs["reliability"]` has the share of hidden links among warm pairs, by score.
         """
-        from metabolink.explore import saved_folds
         from metabolink.graphml.evaluation.comparison import compare, contenders
         from metabolink.graphml.evaluation.trials import Workers
+        from metabolink.questions.evaluate import saved_folds
 
         plan = _Plan(listed(links), listed(exclude), split, test_links, folds, repeats, seed)
         workers, page, settings = Workers(jobs, dask), _report_file(report, replace), settings or {}
@@ -167,8 +167,8 @@ class _Plan:
     def studies(self, graph: Graph, tasks: list[str]) -> list[Study]:
         from metabolink.graphml.evaluation.comparison import Study
         from metabolink.graphml.evaluation.splits import folds_of_test_links, make_folds
-        from metabolink.graphml.extract import extract, extract_pair_of_sources
-        from metabolink.graphml.training import share_out
+        from metabolink.questions.train import share_out
+        from metabolink.store.extraction import extract, extract_pair_of_sources
 
         studies = []
         for task, (links, exclude) in share_out(graph, tasks, self.links, self.exclude).items():
@@ -189,7 +189,7 @@ class _Plan:
 
 def _finish(studies: list[Study], page: OutputFile | None, command: str, seed: int) -> pd.DataFrame:
     if page:
-        from metabolink.explore.report import write_report
+        from metabolink.figures.report import write_report
 
         write_report(page, studies, command, seed)
     table = frame([row for study in studies for row in study.rows()])

@@ -7,10 +7,10 @@ from itertools import product
 
 import pandas as pd
 
-from metabolink.api.base import Connected, Table, at_least_one, frame, names, with_notes
-from metabolink.ingest.finder import Finder
-from metabolink.ingest.sources import consistent_read
-from metabolink.progress import note
+from metabolink.api.base import Connected, Table, at_least_one, frame, names
+from metabolink.notes import note
+from metabolink.questions.finder import Finder
+from metabolink.store.sources import consistent_read
 
 
 class EvidenceMethods(Connected):
@@ -23,7 +23,7 @@ class EvidenceMethods(Connected):
         top: int = 5,
     ) -> pd.DataFrame:
         """Each pair's strongest reasons, with their paths and Cypher queries that draw them."""
-        from metabolink.explore.explain import COLUMNS, explain
+        from metabolink.questions.explain import COLUMNS, explain
 
         pairs = list(product(names(metabolite), names(target)))
         graph, top = self.graph, at_least_one("--top", top)
@@ -50,7 +50,9 @@ class EvidenceMethods(Connected):
 
         With `matches`, how each entry was matched instead.
         """
-        from metabolink.explore import panel, panel_entries, panel_reading
+        from metabolink.questions.panel import entries as panel_entries
+        from metabolink.questions.panel import ranking as panel
+        from metabolink.questions.panel import reading as panel_reading
 
         top = at_least_one("--top", top)
         listings = [panel_reading.read_panel(file, column, where, sheet)]
@@ -67,11 +69,10 @@ class EvidenceMethods(Connected):
         consistent_read(graph, lambda: panel_entries.match_entries(graph, finder, entries))
         if matches:
             rows = panel_entries.match_rows(finder, entries)
-            return with_notes(frame(rows, panel_entries.MATCH_COLUMNS), notes)
+            return frame(rows, panel_entries.MATCH_COLUMNS)
         has_background = background is not None or where is not None
         panel.tell_matches(finder, entries, has_background)
         rows = consistent_read(
             graph, lambda: panel.rank_targets(graph, entries, has_background, model, top)
         )
-        result = frame(rows, panel.COLUMNS).astype({"p_value": float, "fdr": float})
-        return with_notes(result, notes)
+        return frame(rows, panel.COLUMNS).astype({"p_value": float, "fdr": float})

@@ -11,15 +11,16 @@ import pyarrow as pa
 
 from metabolink.api.base import Connected, PathLike, at_least_one, each, frame, listed, model_name
 from metabolink.errors import InputError
-from metabolink.graphml.runs import find_run, trained_tasks
-from metabolink.graphml.tasks import task_named, tasks_with_links
-from metabolink.ingest.finder import Finder
-from metabolink.ingest.sources import consistent_read
-from metabolink.progress import note, progress
+from metabolink.notes import note
+from metabolink.progress import progress
+from metabolink.questions.finder import Finder
+from metabolink.store.inputs import task_named, tasks_with_links
+from metabolink.store.runs import find_run, trained_tasks
+from metabolink.store.sources import consistent_read
 
 if TYPE_CHECKING:
-    from metabolink.explore.export_graph import Network
     from metabolink.graphml.data import Dataset
+    from metabolink.questions.export.graph import Network
 
 EXPORT_OPTIONS = {
     "scores": ("task", "model", "top", "matrix", "identifiers"),
@@ -54,7 +55,9 @@ class ExportMethods(Connected):
         With `to`, that or the `graph` is written to a file, and the DataFrame describes the file.
         `replace` allows it to overwrite a file of your own.
         """
-        from metabolink.explore import export_files, export_graph, export_tables
+        from metabolink.formats import writers as export_files
+        from metabolink.questions.export import graph as export_graph
+        from metabolink.questions.export import tables as export_tables
 
         path, model = None if to is None else Path(to).expanduser(), model_name(model)
         given = {
@@ -119,7 +122,7 @@ class ExportMethods(Connected):
         self, task: str = "disease", *, links: Names = None, exclude: Names = None
     ) -> Dataset:
         """What a model is given: `.links` is a scipy matrix, labelled by `.rows` and `.columns`."""
-        from metabolink.graphml.extract import extract
+        from metabolink.store.extraction import extract
 
         return extract(self.graph, task, listed(links), listed(exclude))
 
@@ -127,13 +130,13 @@ class ExportMethods(Connected):
         self, around: str | Iterable[str] | None = None, *, model: str | None = None
     ) -> Any:
         """The graph, or the named entities' neighbourhood, as a `networkx.MultiDiGraph`."""
-        from metabolink.explore.export_graph import as_networkx
+        from metabolink.questions.export.graph import as_networkx
 
         return as_networkx(self._network(around, model_name(model)))
 
     def _network(self, around: str | Iterable[str] | None, model: str | None) -> Network:
-        from metabolink.explore.export_graph import read_network, union
-        from metabolink.graphml.describe import require_nodes
+        from metabolink.questions.export.graph import read_network, union
+        from metabolink.store.sides import require_nodes
 
         graph = self.graph
         if model and not trained_tasks(graph, model):

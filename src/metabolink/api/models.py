@@ -8,9 +8,10 @@ from itertools import product
 import pandas as pd
 
 from metabolink.api.base import Connected, Table, at_least_one, each, frame, listed, model_name
-from metabolink.explore import asking, status
-from metabolink.graphml.tasks import tasks_with_links
-from metabolink.ingest.sources import consistent_read
+from metabolink.questions import status
+from metabolink.questions.predict import request as asking
+from metabolink.store.inputs import tasks_with_links
+from metabolink.store.sources import consistent_read
 
 
 class ModelMethods(Connected):
@@ -26,9 +27,9 @@ class ModelMethods(Connected):
         seed: int = 0,
     ) -> pd.DataFrame:
         """Fit a model and write its predictions back, by default for every task that has links."""
-        from metabolink.explore.reasons import top_reasons
+        from metabolink.graphml.evidence.reasons import top_reasons
         from metabolink.graphml.models import DEFAULT_MODEL, make_model, model_class
-        from metabolink.graphml.training import share_out, train
+        from metabolink.questions.train import share_out, train
 
         at_least_one("--top", top)
         name, graph = model or DEFAULT_MODEL, self.graph
@@ -66,7 +67,7 @@ class ModelMethods(Connected):
         """
         table = None
         if similar_to is not None:
-            from metabolink.ingest.readers.grid import table_source
+            from metabolink.formats.grid import table_source
 
             table = table_source(similar_to)
         asked = product(*map(each, (disease, drug, metabolite, measure, smiles)))

@@ -18,9 +18,9 @@ from metabolink.errors import InputError
 from metabolink.graph.connection import Address
 from metabolink.graph.server import LocalServer
 from metabolink.graph.writer import writing
-from metabolink.ingest.finder import Finder
-from metabolink.ingest.sources import require_finished, stored_sources
-from metabolink.progress import note
+from metabolink.notes import collected_notes, note
+from metabolink.questions.finder import Finder
+from metabolink.store.sources import require_finished, stored_sources
 
 Api = TypeVar("Api", bound=Connected)
 
@@ -36,8 +36,12 @@ def marks_use(cls: type[Api]) -> type[Api]:
     def marked(method: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(method)
         def call(self: Connected, /, *arguments: Any, **named: Any) -> Any:
-            with nullcontext() if isinstance(self.location, Address) else self.location.in_use():
-                return method(self, *arguments, **named)
+            in_use = nullcontext() if isinstance(self.location, Address) else self.location.in_use()
+            with in_use, collected_notes() as notes:
+                result = method(self, *arguments, **named)
+            if isinstance(result, pd.DataFrame):
+                result.attrs["notes"] = notes
+            return result
 
         return call
 
@@ -81,7 +85,7 @@ class ServerMethods(Connected):
             ]
             # After the write lock: Neo4j does not stop while a transaction is open.
             back_up(server, path, {"metabolink": __version__, "sources": rows}, replace)
-            server.start(announce=False)
+            server.start(stop_hint=False)
         if names := [str(row["source"]) for row in rows if row["limits_sharing"]]:
             note(f"The terms of these sources limit sharing this file: {', '.join(names)}.")
         return frame(rows)
@@ -98,7 +102,7 @@ class ServerMethods(Connected):
 
     def browse(self, name: str | None = None, *, open_browser: bool = True) -> pd.DataFrame:
         """Open Neo4j Browser, on this entity's links. Returns the link and how to log in."""
-        from metabolink.explore import browser
+        from metabolink.figures import browser
 
         require_finished(self.graph)
         found = None if name is None else Finder(self.graph).anything(name)
@@ -114,7 +118,7 @@ class ServerMethods(Connected):
         return frame([row])
 
     def _install_browser(self, server: LocalServer) -> None:
-        from metabolink.explore import browser
+        from metabolink.figures import browser
 
         browser.fetch()
         with server.idle():

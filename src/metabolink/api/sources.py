@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from metabolink.api.base import Connected, Table, frame, frame_of_lists, names, with_notes
+from metabolink.api.base import Connected, Table, frame, frame_of_lists, names
 from metabolink.errors import InputError, NameNotResolvedError
-from metabolink.explore import status
-from metabolink.explore.load_summary import summary_notes, summary_rows
-from metabolink.ingest.finder import Finder
-from metabolink.progress import note
+from metabolink.notes import note
+from metabolink.questions import status
+from metabolink.questions.finder import Finder
+from metabolink.questions.load_summary import summary_notes, summary_rows
 
 
 class SourceMethods(Connected):
@@ -33,10 +33,10 @@ class SourceMethods(Connected):
 
         `source` is the CLI's `--as`; `inferred_genes=None` keeps all.
         """
+        from metabolink.formats.grid import is_table, table_source
         from metabolink.ingest.load import create, ingest, read_all
         from metabolink.ingest.plan import plan
         from metabolink.ingest.readers import ReadOptions
-        from metabolink.ingest.readers.grid import is_table, table_source
 
         options = ReadOptions(metabolite_column, target_column, inferred_genes, sheet, where)
         given = [paths] if is_table(paths) or not isinstance(paths, Iterable) else list(paths)
@@ -56,7 +56,7 @@ class SourceMethods(Connected):
             notes.append("To list the rows that were not placed: metabolink status unplaced")
         for text in notes:
             note(text)
-        return with_notes(frame(rows), notes)
+        return frame(rows)
 
     def status(self, section: str | None = None) -> pd.DataFrame:
         """One row for each thing; `kind` tells them apart.
@@ -97,6 +97,6 @@ class SourceMethods(Connected):
         self, cypher: str, params: Mapping[str, Any] | None = None, *, write: bool = False
     ) -> pd.DataFrame:
         """Run Cypher, read-only unless `write`. Nodes and relationships come as dicts."""
-        from metabolink.explore.cypher import run_query
+        from metabolink.store.user_queries import run_query
 
         return frame_of_lists(*run_query(self.graph, cypher, params or {}, write))

@@ -13,10 +13,10 @@ from metabolink.api.models import ModelMethods
 from metabolink.api.sources import SourceMethods
 from metabolink.errors import DownloadError, InputError
 from metabolink.graph.folders import data_folder
-from metabolink.graphml.runs import Run, stored_runs
-from metabolink.graphml.tasks import tasks_with_links
-from metabolink.ingest.sources import stored_sources
-from metabolink.progress import note
+from metabolink.notes import note
+from metabolink.store.inputs import tasks_with_links
+from metabolink.store.runs import Run, stored_runs
+from metabolink.store.sources import stored_sources
 
 DEMO_PREFIX = "metabolink-demo-"
 DEMO_DISEASE = "21-hydroxylase deficiency"
@@ -63,14 +63,14 @@ class WorkflowMethods(SourceMethods, ModelMethods):
         return fetched.merge(loads[["source", "outcome", "release"]], on="source", how="left")
 
     def _train_again(self, run: Run) -> None:
-        from metabolink.explore.reasons import top_reasons
-        from metabolink.graphml.training import fit_again, store
+        from metabolink.graphml.evidence.reasons import top_reasons
+        from metabolink.questions.train import fit_again, store
 
         store(self.graph, fit_again(self.graph, run, top_reasons))
 
     def demo(self) -> pd.DataFrame:
         """Load the bundled example into this database, train, and return some predictions."""
-        from metabolink.demo_files import write_demo_files
+        from metabolink.ingest.demo_files import write_demo_files
 
         loaded = [] if self._new_server() else stored_sources(self.graph).values()
         if other := [s["id"] for s in loaded if not s["file"].startswith(DEMO_PREFIX)]:

@@ -10,7 +10,9 @@ import click
 
 from metabolink import __version__
 from metabolink.cli import common, database, evaluation, evidence, models, sources, workflows
+from metabolink.cli.messages import for_command_line, print_notes
 from metabolink.errors import MetabolinkError
+from metabolink.notes import collected_notes
 
 
 class Commands(click.Group):
@@ -28,6 +30,7 @@ class Commands(click.Group):
         return super().main(*arguments, **named)
 
     def invoke(self, ctx: click.Context) -> Any:
+        ctx.meta["notes"] = ctx.with_resource(collected_notes())
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
@@ -38,7 +41,9 @@ class Commands(click.Group):
         except Exception as error:
             if ctx.meta.get("debug"):
                 raise
-            raise click.ClickException(_describe(error)) from error
+            raise click.ClickException(for_command_line(_describe(error))) from error
+        finally:
+            print_notes()
 
 
 def _describe(error: Exception) -> str:

@@ -8,7 +8,7 @@ import click
 
 from metabolink.cli.common import FILE, complete_models, connected, result_options
 from metabolink.cli.output import for_people, show
-from metabolink.progress import note
+from metabolink.notes import note
 
 model_option = click.option(
     "--model", shell_complete=complete_models, help="Default: the task's latest run."

@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from metabolink.explore.spreadsheet_text import as_text
+from metabolink.cli.messages import print_notes
+from metabolink.formats.spreadsheet_text import as_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +30,7 @@ def for_people() -> bool:
 
 def show(frame: pd.DataFrame, columns: Sequence[str] | None = None) -> None:
     """Programs get every column. People get those of `columns` that are not empty."""
+    print_notes()
     style = click.get_current_context().meta.get("format", "table")
     if style == "table" and columns is not None:
         frame = frame[[c for c in columns if c in frame and frame[c].notna().any()] or list(frame)]

@@ -53,7 +53,7 @@ def _dump(server: LocalServer) -> None:
     except DatabaseError:
         # Neo4j refuses the store of a server that was killed, as it always is on Windows. A start
         # recovers the store, and while nothing is written, a second kill leaves it that way.
-        server.start(announce=False)
+        server.start(stop_hint=False)
         server.stop()
         server.admin(*command)
 
@@ -83,7 +83,7 @@ def restore(server: LocalServer, path: Path, replace: bool) -> None:
             with _opened(path) as archive, progress(f"Unpacking {path}"):
                 archive.extract(trial.dump.name, trial.home)
                 trial.admin("database", "load", "neo4j", "--from-path=.")
-            with closing(Graph(trial.address(trial.start(announce=False)))):
+            with closing(Graph(trial.address(trial.start(stop_hint=False)))):
                 trial.stop()
             with server.idle():
                 if not replace:  # another command may have filled it meanwhile

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from metabolink.errors import DatabaseError
 from metabolink.files import replacing
 from metabolink.graph.usage import Usage
-from metabolink.progress import note
+from metabolink.progress import announce
 
 MARKER = "metabolink.lock"
 POLL_SECONDS = 0.5
@@ -73,7 +73,7 @@ class DatabaseFolder:
         try:
             held = self._lock.acquire(timeout=2)
         except Timeout:
-            note("Waiting for another command that is using this database ...")
+            announce("Waiting for another command that is using this database ...")
             held = self._lock.acquire()
         with held:
             yield
@@ -102,7 +102,7 @@ class DatabaseFolder:
                     yield
                     return
             if not told:
-                note(
+                announce(
                     "This restarts the server, so it waits for another command that is using the "
                     f"database (process {', '.join(others)}) ..."
                 )
@@ -122,7 +122,7 @@ class DatabaseFolder:
                     entry.unlink()
 
         if self._being_made.exists():
-            note("The making of this database was cut off, so it starts afresh.")
+            announce("The making of this database was cut off, so it starts afresh.")
         self.data.mkdir(exist_ok=True)
         self._being_made.touch()
         drop()

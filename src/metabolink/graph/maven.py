@@ -9,7 +9,7 @@ import requests
 from jgo.constants import MAVEN_CENTRAL_URL
 
 from metabolink.errors import DownloadError
-from metabolink.progress import note
+from metabolink.progress import announce
 
 MIRROR_VARIABLE = "METABOLINK_MAVEN"
 ATTEMPTS = 3
@@ -62,7 +62,7 @@ class Repository(requests.Session):
         if seconds > LONGEST_WAIT_SECONDS:
             return False
         if self._first_wait.acquire(blocking=False):
-            note(f"{self._name} {_problem(response)}. Waiting {seconds} s ...")
+            announce(f"{self._name} {_problem(response)}. Waiting {seconds} s ...")
         self._given_up.wait(seconds)
         return True
 

@@ -25,7 +25,7 @@ from metabolink.graph.jars import SERVER_PINS, jar_folder
 from metabolink.graph.java import java_command, java_environment
 from metabolink.graph.processes import STOP_SECONDS, Running, free_ports
 from metabolink.graph.server_settings import HOST
-from metabolink.progress import note, progress
+from metabolink.progress import announce, progress
 
 START_SECONDS = 300
 PORTS_FLAG = "-Dmetabolink.ports="
@@ -45,7 +45,7 @@ class LocalServer(DatabaseFolder):
         option = "" if name == "default" else f" --db {shlex.quote(name)}"
         self._stop_hint = f"metabolink db stop{option}"
 
-    def start(self, announce: bool = True, create: bool = False) -> Running:
+    def start(self, stop_hint: bool = True, create: bool = False) -> Running:
         """The server of this folder, once it answers. It is started if need be.
 
         A database is made only with `create`, since a name that has none is most often misspelt.
@@ -56,9 +56,9 @@ class LocalServer(DatabaseFolder):
         with self.exclusive():
             self._remove_leftovers()
             if not self.is_new():
-                return self._start(announce)
+                return self._start(stop_hint)
             with self._all_or_nothing(self._end_processes):
-                return self._start(announce)
+                return self._start(stop_hint)
 
     def _require_database(self) -> None:
         if self.is_prepared():
@@ -89,7 +89,7 @@ class LocalServer(DatabaseFolder):
                     password = beside.submit(self._set_password)
                     fill()
                 password.result()
-                finish(self.address(self._start(announce=True)))
+                finish(self.address(self._start(stop_hint=True)))
         return True
 
     def stop(self) -> bool:
@@ -189,7 +189,7 @@ class LocalServer(DatabaseFolder):
             processes.end(running.process, 0 if self._has_moved(running) else STOP_SECONDS)
         return running is not None
 
-    def _start(self, announce: bool) -> Running:
+    def _start(self, stop_hint: bool) -> Running:
         # Further tries cover a server that had failed or was stopping, and a port just taken.
         for _ in range(3):
             if (running := self.running()) and not self._has_moved(running):
@@ -201,8 +201,8 @@ class LocalServer(DatabaseFolder):
                 running = self._launch()
                 started = self._wait(running)
             if started:
-                if announce:
-                    note(f"Neo4j stays up for your next command. To stop it: {self._stop_hint}")
+                if stop_hint:
+                    announce(f"Neo4j stays up for your next command. To stop it: {self._stop_hint}")
                 return running
             if "already in use" not in self._log.read_text(errors="replace"):
                 break

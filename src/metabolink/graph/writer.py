@@ -13,7 +13,7 @@ from neo4j import exceptions
 
 from metabolink.errors import DatabaseError
 from metabolink.graph.connection import FORMAT_VERSION, Graph
-from metabolink.progress import note
+from metabolink.progress import announce
 
 LANES = 2  # transactions that may run side by side
 WAIT_SECONDS = 60
@@ -130,7 +130,7 @@ def _acquire(graph: Graph, session: neo4j.Session) -> neo4j.Transaction:
                 "Another command is still writing to this database. Try again when it has finished."
             )
         if not told:
-            note("Waiting for another command that is writing to this database ...")
+            announce("Waiting for another command that is writing to this database ...")
             told = True
     lock = session.begin_transaction(timeout=0)
     lock.run(take).consume()

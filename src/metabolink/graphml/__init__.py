@@ -1,1 +1,1 @@
-"""From the graph to matrices, models and scored links."""
+"""Similarities, models, evaluation and the panel's scoring, on arrays."""

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from metabolink.errors import DownloadError, InputError
 from metabolink.ingest import readers, transfer
 from metabolink.ingest.catalogue import CATALOGUE, Publication
-from metabolink.progress import note
+from metabolink.progress import announce
 
 MIRROR_VARIABLE = "METABOLINK_MIRROR"
 LEAST_SHARE_KEPT = 0.8  # of the earlier file's rows; fewer is more often a fault than a new edition
@@ -61,7 +61,7 @@ def download(
         raise InputError(f"The mirror ({MIRROR_VARIABLE}) must start with http:// or https://.")
     for source in chosen:
         entry = CATALOGUE[source]
-        note(f"{source}: {entry.title}, about {entry.megabytes:,g} MB. Terms: {entry.licence}")
+        announce(f"{source}: {entry.title}, about {entry.megabytes:,g} MB. Terms: {entry.licence}")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".download.lock", timeout=0):

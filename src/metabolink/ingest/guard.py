@@ -3,11 +3,11 @@
 from collections import Counter
 
 from metabolink.errors import InputError
-from metabolink.ingest.compare import differing
 from metabolink.ingest.plan import Load
-from metabolink.ingest.schema import LINKS, NODES, SCHEMAS, SLOTS
-from metabolink.ingest.store import Store
-from metabolink.ingest.tables import Tables
+from metabolink.store.compare import differing
+from metabolink.store.schema import LINKS, NODES, SCHEMAS, SLOTS
+from metabolink.store.source_tables import Store
+from metabolink.store.tables import Tables
 
 MOST_REMOVED = 0.2
 

@@ -11,13 +11,15 @@ from metabolink.graph.connection import Address, Graph
 from metabolink.graph.server import LocalServer
 from metabolink.graph.writer import Writer, ensure_schema, writing
 from metabolink.ingest.catalogue import CATALOGUE
-from metabolink.ingest.edits import NAMES_SHOWN, describe_edits
 from metabolink.ingest.guard import refuse_large_removal
 from metabolink.ingest.linking import link
 from metabolink.ingest.plan import Load
 from metabolink.ingest.readers import read
-from metabolink.ingest.schema import LINKS, NODES
-from metabolink.ingest.sources import (
+from metabolink.notes import note
+from metabolink.store.edits import NAMES_SHOWN, describe_edits
+from metabolink.store.schema import LINKS, NODES
+from metabolink.store.source_tables import LINKING, USER, Store
+from metabolink.store.sources import (
     IS_SOURCE,
     LINK_TABLES,
     LINKING_VERSION,
@@ -27,16 +29,14 @@ from metabolink.ingest.sources import (
     reader_version,
     stored_sources,
 )
-from metabolink.ingest.store import LINKING, USER, Store
-from metabolink.ingest.sync import (
+from metabolink.store.sync import (
     CONSTRAINTS,
     SEARCH_INDEX,
     import_whole,
     synchronise,
     worth_importing,
 )
-from metabolink.ingest.tables import Tables, table
-from metabolink.progress import note
+from metabolink.store.tables import Tables, table
 
 
 def ingest(

@@ -11,11 +11,11 @@ from functools import cached_property
 from pathlib import Path
 
 from metabolink.errors import InputError
+from metabolink.formats.grid import TableSource
 from metabolink.ingest.readers import ReadOptions, UnknownFileError, recognise
-from metabolink.ingest.readers.grid import TableSource
-from metabolink.ingest.readers.wording import option
-from metabolink.ingest.schema import SLOTS
-from metabolink.progress import note
+from metabolink.notes import note
+from metabolink.store.schema import SLOTS
+from metabolink.wording import option
 
 NOT_DATA = {".md", ".pdf", ".part", ".crdownload", ".md5", ".sha256", ".ini", ".db"}
 

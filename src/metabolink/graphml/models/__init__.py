@@ -13,19 +13,19 @@ if TYPE_CHECKING:
 
 _CLASSES = {
     "evidence": "evidence.Evidence",
-    "lmflnc": "lmflnc.Lmflnc",
-    "ilmf": "ilmf.Ilmf",
-    "ilmf-minus": "ilmf.IlmfMinus",
-    "nrlmf": "nrlmf.Nrlmf",
-    "mnlmf": "mnlmf.Mnlmf",
-    "profancy": "walks.Profancy",
-    "wman": "walks.Wman",
-    "mcf": "walks.Mcf",
-    "dtinet": "dtinet.Dtinet",
-    "imcmda": "imcmda.Imcmda",
-    "grnmf": "grnmf.Grnmf",
-    "wknn": "wknn.Wknn",
-    "degree": "degree.Degree",
+    "lmflnc": "models.lmflnc.Lmflnc",
+    "ilmf": "models.ilmf.Ilmf",
+    "ilmf-minus": "models.ilmf.IlmfMinus",
+    "nrlmf": "models.nrlmf.Nrlmf",
+    "mnlmf": "models.mnlmf.Mnlmf",
+    "profancy": "models.walks.Profancy",
+    "wman": "models.walks.Wman",
+    "mcf": "models.walks.Mcf",
+    "dtinet": "models.dtinet.Dtinet",
+    "imcmda": "models.imcmda.Imcmda",
+    "grnmf": "models.grnmf.Grnmf",
+    "wknn": "models.wknn.Wknn",
+    "degree": "models.degree.Degree",
 }
 MODEL_NAMES = tuple(_CLASSES)
 DEFAULT_MODEL = MODEL_NAMES[0]
@@ -39,7 +39,7 @@ def model_class(name: str) -> type[Model]:
     if path is None:
         raise InputError(f"There is no model {name!r}. Choose from: {', '.join(MODEL_NAMES)}.")
     module, _, attribute = path.rpartition(".")
-    found: type[Model] = getattr(import_module(f"{__name__}.{module}"), attribute)
+    found: type[Model] = getattr(import_module(f"metabolink.graphml.{module}"), attribute)
     return found
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pyarrow as pa
 
 from metabolink.ingest.linking import compounds, diseases, hierarchy, user_links
-from metabolink.ingest.store import Key, Store
+from metabolink.store.source_tables import Key, Store
 
 Step = Callable[[Store], dict[Key, pa.Table]]
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import pyarrow as pa
 
-from metabolink.ingest.names import Match, metabolite_resolver
-from metabolink.ingest.store import Key, Store
-from metabolink.ingest.tables import table_of_rows
+from metabolink.names.entities import Match, metabolite_resolver
+from metabolink.store.source_tables import Key, Store
+from metabolink.store.tables import table_of_rows
 
 MEASURES = "Measure-MEASURES-Metabolite"
 REPORTED_IN = "Metabolite-REPORTED_IN-DiseaseTerm"

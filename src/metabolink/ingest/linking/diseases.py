@@ -6,9 +6,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metabolink.ingest.linking.hierarchy import VOCABULARIES
-from metabolink.ingest.names import Match, term_resolver
-from metabolink.ingest.store import USER, Key, Store
-from metabolink.ingest.tables import table_of_rows
+from metabolink.names.entities import Match, term_resolver
+from metabolink.store.source_tables import USER, Key, Store
+from metabolink.store.tables import table_of_rows
 
 MAPS_TO = "Disease-MAPS_TO-DiseaseTerm"
 METHODS = ("user", "mesh", "name", "synonym", "omim")  # in order of precedence

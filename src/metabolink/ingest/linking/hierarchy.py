@@ -5,10 +5,10 @@ from collections import defaultdict
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metabolink.ingest.names import term_resolver
-from metabolink.ingest.schema import ROOT_TERM
-from metabolink.ingest.store import Key, Store
-from metabolink.ingest.tables import table_of_rows
+from metabolink.names.entities import term_resolver
+from metabolink.store.schema import ROOT_TERM
+from metabolink.store.source_tables import Key, Store
+from metabolink.store.tables import table_of_rows
 
 VOCABULARIES = ("medic", "mesh-descriptors", "mesh-supplements")
 PRECEDENCE = ("mesh-descriptors", "mesh-trees", "medic", "mesh-supplements")

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from metabolink.ingest.names import Match, drug_resolver, measure_resolver, metabolite_resolver
-from metabolink.ingest.store import Key, Store
-from metabolink.ingest.tables import table_of_rows
+from metabolink.names.entities import Match, drug_resolver, measure_resolver, metabolite_resolver
+from metabolink.store.source_tables import Key, Store
+from metabolink.store.tables import table_of_rows
 
 DISEASE_LINKS = "Metabolite-ASSOCIATED_WITH-Disease"
 DRUG_LINKS = "Measure-ASSOCIATED_WITH-Drug"

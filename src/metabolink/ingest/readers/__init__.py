@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from metabolink.errors import InputError
 
 if TYPE_CHECKING:
-    from metabolink.ingest.readers.grid import TableSource
-    from metabolink.ingest.tables import Tables
+    from metabolink.formats.grid import TableSource
+    from metabolink.store.tables import Tables
 
 # kind -> module and function. A module is imported only when its kind is read.
 READERS = {

@@ -14,12 +14,12 @@ import scipy.io
 from numpy.typing import NDArray
 
 from metabolink.errors import InputError
+from metabolink.formats.stream import whole_bytes
 from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.columns import links
-from metabolink.ingest.readers.measures import measure_table
-from metabolink.ingest.readers.stream import whole_bytes
-from metabolink.ingest.tables import Tables, table, table_of_rows
+from metabolink.names.measures import measure_table
 from metabolink.progress import progress
+from metabolink.store.tables import Tables, table, table_of_rows
 
 _MEASURE_SIMILARITIES = {
     "correlation": "met_corr",

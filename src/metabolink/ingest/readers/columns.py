@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metabolink.ingest.tables import table
+from metabolink.store.tables import table
 
 TERM_PATTERN = r"^(MESH:[CD][0-9]*|OMIM:[0-9]+)$"
 GO_PATTERN = r"^GO:[0-9]{7}$"

@@ -11,6 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metabolink.errors import InputError
+from metabolink.formats.delimited import Layout, batches, trimmed, uses_quotes
+from metabolink.formats.stream import head_text
 from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.columns import (
     GO_PATTERN,
@@ -27,9 +29,7 @@ from metabolink.ingest.readers.ctd_header import (
     require_processes,
     require_whole_report,
 )
-from metabolink.ingest.readers.delimited import Layout, batches, trimmed, uses_quotes
-from metabolink.ingest.readers.stream import head_text
-from metabolink.ingest.tables import Tables, table, table_of_rows
+from metabolink.store.tables import Tables, table, table_of_rows
 
 
 class Report:

@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metabolink.errors import InputError
+from metabolink.formats.delimited import trimmed, trimmed_text
 from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.columns import TERM_PATTERN, nodes, split
 from metabolink.ingest.readers.ctd import Report, disease_terms
-from metabolink.ingest.readers.delimited import trimmed, trimmed_text
 from metabolink.ingest.readers.pair_tally import MAX_CELLS, BestPairs, Codes, DistinctPairs
-from metabolink.ingest.tables import Tables, table, table_of_rows
+from metabolink.store.tables import Tables, table, table_of_rows
 
 LINKS = "Gene-IMPLICATED_IN-DiseaseTerm"
 _COLUMNS = ("genesymbol", "geneid", "diseaseid", "diseasename", "directevidence", "pubmedids")

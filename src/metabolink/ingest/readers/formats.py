@@ -7,18 +7,18 @@ import re
 from pathlib import Path
 
 from metabolink.errors import InputError
+from metabolink.formats.cells import heading_keys
+from metabolink.formats.stream import first_bytes, head_text, is_binary
+from metabolink.formats.text_table import find_delimiter
+from metabolink.formats.workbook import is_workbook
+from metabolink.formats.xml_records import root_tag
 from metabolink.ingest.readers import UnknownFileError, headings
-from metabolink.ingest.readers.cells import heading_keys
 from metabolink.ingest.readers.ctd_header import (
     Header,
     find_header,
     require_processes,
     require_whole_report,
 )
-from metabolink.ingest.readers.stream import first_bytes, head_text, is_binary
-from metabolink.ingest.readers.text_table import find_delimiter
-from metabolink.ingest.readers.workbook import is_workbook
-from metabolink.ingest.readers.xml_records import root_tag
 
 TREE_LINE = re.compile(r'(.+);[ "]*([A-Z][0-9]{2}(?:\.[0-9]{3})*)"?')
 

@@ -10,11 +10,11 @@ from typing import Any
 import pyarrow.compute as pc
 
 from metabolink.errors import InputError
+from metabolink.formats.delimited import Layout, read_columns, uses_quotes
+from metabolink.formats.stream import head_text, pieces
 from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.columns import GO_PATTERN, keep, links, matches, nodes
-from metabolink.ingest.readers.delimited import Layout, read_columns, uses_quotes
-from metabolink.ingest.readers.stream import head_text, pieces
-from metabolink.ingest.tables import Tables, table_of_rows
+from metabolink.store.tables import Tables, table_of_rows
 
 _OBO_LINE = re.compile(r"\n(\[|(?:id|name|namespace|alt_id|is_a|is_obsolete):) *(.*)")
 _OBO_RELEASE = re.compile(r"^data-version: *(?:releases/)?(\S+)", re.MULTILINE)

@@ -13,10 +13,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from metabolink.formats.xml_records import Element, child_texts, records, serialised, texts
 from metabolink.ingest.readers import ReadOptions
-from metabolink.ingest.readers.identifiers import disease_id, hmdb_accession, omim_id
-from metabolink.ingest.readers.xml_records import Element, child_texts, records, serialised, texts
-from metabolink.ingest.tables import Tables, table, table_of_rows
+from metabolink.names.identifiers import disease_id, hmdb_accession, omim_id
+from metabolink.store.tables import Tables, table, table_of_rows
 
 Sections = dict[str, Element]  # a record's children, by tag
 

@@ -7,10 +7,10 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from metabolink.errors import InputError
+from metabolink.formats.numbers import MINUS_SIGNS
+from metabolink.formats.sheet import Row, Sheet, as_written
 from metabolink.ingest.readers.headings import LABELS, POSSIBLE_LABELS, RELATIONS
-from metabolink.ingest.readers.numbers import MINUS_SIGNS
-from metabolink.ingest.readers.sheet import Row, Sheet, as_written
-from metabolink.ingest.readers.wording import option
+from metabolink.wording import option
 
 _YES = ("1", "true", "t", "yes", "y", "x", "✓", "✔", "link", "linked", "associated", "known")
 _NO = ("0", "false", "f", "no", "n", "none", "no link", "non-link", "unlinked", "ns")

@@ -14,11 +14,12 @@ from functools import cache
 import pyarrow as pa
 
 from metabolink.errors import InputError
+from metabolink.formats.cells import heading_key
+from metabolink.formats.grid import TableSource
+from metabolink.formats.sheet import Row, Sheet, read_sheet
+from metabolink.formats.where import columns_named, select
 from metabolink.ingest.readers import ReadOptions, headings, naming
-from metabolink.ingest.readers.cells import heading_key
-from metabolink.ingest.readers.grid import TableSource
 from metabolink.ingest.readers.labels import Labels
-from metabolink.ingest.readers.sheet import Row, Sheet, read_sheet
 from metabolink.ingest.readers.targets import (
     Target,
     UnclearTargetsError,
@@ -26,9 +27,8 @@ from metabolink.ingest.readers.targets import (
     is_reference,
     split_names,
 )
-from metabolink.ingest.readers.where import columns_named, select
-from metabolink.ingest.readers.wording import counted, on_lines, option, quoted
-from metabolink.ingest.tables import Tables, table, table_of_rows
+from metabolink.store.tables import Tables, table, table_of_rows
+from metabolink.wording import counted, on_lines, option, quoted
 
 _ATLAS_DRUG = re.compile(r"[A-Z]_\S")
 

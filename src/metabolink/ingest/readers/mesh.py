@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from metabolink.errors import InputError
+from metabolink.formats.stream import head_text, pieces
+from metabolink.formats.xml_records import Element, records, text_at, texts
 from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.formats import TREE_LINE
-from metabolink.ingest.readers.stream import head_text, pieces
-from metabolink.ingest.readers.xml_records import Element, records, text_at, texts
-from metabolink.ingest.schema import ROOT_TERM
-from metabolink.ingest.tables import Tables, table_of_rows
+from metabolink.store.schema import ROOT_TERM
+from metabolink.store.tables import Tables, table_of_rows
 
 _BRANCHES = ("C", "F03")
 _OUTSIDE = "not a disease"

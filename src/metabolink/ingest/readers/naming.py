@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 
 from metabolink.errors import InputError
+from metabolink.formats.numbers import is_number
+from metabolink.formats.sheet import Sheet
 from metabolink.ingest.readers.headings import CHEBI_IDS, HMDB_IDS, PUBCHEM_IDS
-from metabolink.ingest.readers.identifiers import hmdb_accession
-from metabolink.ingest.readers.numbers import is_number
-from metabolink.ingest.readers.sheet import Sheet
+from metabolink.names.identifiers import hmdb_accession
 
 LONGEST_NAME = 2000  # characters; Neo4j cannot index a much longer one
 

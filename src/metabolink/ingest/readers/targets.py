@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from metabolink.ingest.readers.identifiers import disease_id, mesh_id, omim_id
+from metabolink.names.identifiers import disease_id, mesh_id, omim_id
 
 _SEPARATOR = re.compile(r"[;|](?![^()]*\))")  # but not that of t(9;22)
 _ID_SEPARATOR = re.compile(r"[;|]|,\s*(?=\D|\d{6})")

@@ -1,0 +1,62 @@
+"""Prints the library's messages, with the Python in them turned into a command line."""
+
+from __future__ import annotations
+
+import ast
+import re
+import shlex
+from collections.abc import Iterator
+
+import click
+
+# As wording.option and wording.call write them: `replace=True`, `sheet=`, `train('drug', top=5)`.
+_PYTHON = re.compile(r"`(\w+)([=(])([^`]*)`")
+
+
+def print_notes() -> None:
+    """Those that the running command has collected and not yet printed."""
+    notes = click.get_current_context().meta["notes"]
+    for message in notes:
+        click.echo(for_command_line(message), err=True)
+    notes.clear()
+
+
+def for_command_line(message: str) -> str:
+    return _PYTHON.sub(_translated, message)
+
+
+def _translated(python: re.Match[str]) -> str:
+    name, sign, rest = python.groups()
+    commands = dict(_commands(click.get_current_context().find_root().command))
+    flags = {p.name: p.opts[0] for command in commands.values() for p in _options(command)}
+    try:
+        if sign == "=":
+            return shlex.join(_words(flags[name], ast.literal_eval(rest or "True")))
+        call = ast.parse(python[0].strip("`"), mode="eval").body
+        assert isinstance(call, ast.Call)
+        [path] = [path for path in commands if path[-1] == name]
+        words = [str(ast.literal_eval(argument)) for argument in call.args]
+        for keyword in call.keywords:
+            words += _words(flags[str(keyword.arg)], ast.literal_eval(keyword.value))
+        return shlex.join(["metabolink", *path, *words])
+    except (KeyError, ValueError, SyntaxError, AssertionError):  # a user's own text, quoted back
+        return python[0]
+
+
+def _commands(group: click.Command) -> Iterator[tuple[tuple[str, ...], click.Command]]:
+    for name, command in getattr(group, "commands", {}).items():
+        yield (name,), command
+        yield from (((name, *path), inner) for path, inner in _commands(command))
+
+
+def _options(command: click.Command) -> list[click.Parameter]:
+    return [parameter for parameter in command.params if isinstance(parameter, click.Option)]
+
+
+def _words(flag: str, value: object) -> list[str]:
+    if value is True:
+        return [flag]
+    if isinstance(value, dict):
+        value = [f"{key}={setting}" for key, setting in value.items()]
+    values = value if isinstance(value, list) else [value]
+    return [word for one in values for word in (flag, str(one))]

@@ -1,1 +1,0 @@
-"""Look-ups, explanations, reports and exports."""

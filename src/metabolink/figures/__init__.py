@@ -1,0 +1,1 @@
+"""Plots, reports and Neo4j Browser's assets, made from results."""

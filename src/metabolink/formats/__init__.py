@@ -1,0 +1,1 @@
+"""Streams, XML, sheets and table writers. They know no biology."""

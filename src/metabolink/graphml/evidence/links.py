@@ -1,0 +1,67 @@
+"""One set of known links, with what is worked out from it once for all pairs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from metabolink.graphml.data import Array, Remembering
+from metabolink.graphml.evidence.vectors import by_column, by_row, unit, with_values
+
+_MOST_IN_REGRESSION = 2000  # columns; the time grows with the cube
+
+
+@dataclass(eq=False)
+class Links(Remembering):
+    matrix: csr_array
+
+    @cached_property
+    def by_target(self) -> csr_array:
+        return csr_array(self.matrix.T)
+
+    @cached_property
+    def row_degrees(self) -> Array:
+        return np.asarray(self.matrix.sum(axis=1))
+
+    @cached_property
+    def column_degrees(self) -> Array:
+        return np.asarray(self.matrix.sum(axis=0))
+
+    @cached_property
+    def damped(self) -> csr_array:
+        """A place on a long list says less."""
+        return by_column(self.matrix, np.maximum(self.column_degrees, 1) ** -0.5)
+
+    def together(self, columns: Array) -> csr_array:
+        """These targets x all: the cosine of their markers, of which common ones count for less."""
+        markers = unit(by_column(self.by_target, np.maximum(self.row_degrees, 1) ** -0.25))
+        return without_own(markers[columns] @ markers.T, columns)
+
+    def regression(self, ridge: float, *, unit_rows: bool) -> Array:
+        """Targets x targets: the weights that best rebuild each column from the others (EASE)."""
+
+        def solve() -> Array:
+            longest = np.argsort(-self.column_degrees, kind="stable")[:_MOST_IN_REGRESSION]
+            values = (unit(self.matrix) if unit_rows else self.matrix)[:, longest]
+            gram = (values.T @ values).toarray() + ridge * np.eye(len(longest), dtype=np.float32)
+            precision = np.linalg.inv(gram)
+            weights = np.zeros((self.matrix.shape[1],) * 2, np.float32)
+            weights[np.ix_(longest, longest)] = -precision / np.diag(precision)
+            np.fill_diagonal(weights, 0)
+            return weights
+
+        return self.remember((ridge, unit_rows), solve)
+
+
+def rows_at(matrix: csr_array, positions: Array) -> csr_array:
+    """Position -1, of a new entity, gives an empty row."""
+    return by_row(matrix[positions], positions >= 0)
+
+
+def without_own(matrix: csr_array, columns: Array) -> csr_array:
+    """Row i without its entry in `columns[i]`."""
+    own = np.repeat(columns, np.diff(matrix.indptr))
+    return with_values(matrix, matrix.data * (matrix.indices != own))

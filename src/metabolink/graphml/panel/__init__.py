@@ -1,0 +1,1 @@
+"""Scores diseases for a sample, on arrays."""

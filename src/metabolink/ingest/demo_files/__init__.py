@@ -1,0 +1,38 @@
+"""The demo's example: inborn errors of metabolism and a few drug classes.
+
+It is a model-written illustration from textbook knowledge, not reference data. The TSV files
+here hold the facts; this package writes them out in the publishers' formats. Some true links are
+left out, for the models to find:
+
+- cortisol in 21-hydroxylase deficiency
+- tyrosine in phenylketonuria
+- alpha-ketoisovaleric acid in maple syrup urine disease
+- acetoacetic acid in HMG-CoA lyase deficiency
+- 2-methylcitric acid in methylmalonic acidemia
+- suberic acid in MCAD deficiency
+- orotic acid in citrullinemia
+- pyruvate under metformin
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+
+def write_demo_files(folder: Path) -> None:
+    """Write one file for each source, with the same bytes every time."""
+    from metabolink.ingest.demo_files import atlas, hmdb, vocabularies
+
+    files = {
+        "demo_hmdb.xml": hmdb.metabolites_xml().encode(),
+        "demo_medic.tsv": vocabularies.medic().encode(),
+        "demo_ctd_genes.tsv": vocabularies.curated_genes().encode(),
+        "demo_ctd_go.tsv": vocabularies.disease_processes().encode(),
+        "demo_ctd_chemicals.tsv": vocabularies.curated_chemicals().encode(),
+        "demo_go.obo": vocabularies.ontology().encode(),
+        "demo_annotations.gaf": vocabularies.gene_annotations().encode(),
+        "demo_atlas.mat": atlas.matlab_file(),
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)

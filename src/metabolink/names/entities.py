@@ -1,0 +1,107 @@
+"""A resolver for each kind of entity."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+import pyarrow as pa
+
+from metabolink.names import abbreviations, spelling
+from metabolink.names.compounds import CompoundResolver
+from metabolink.names.resolver import Entity, Lookup, Match, Resolver, Tier, entity_at
+from metabolink.names.spelling import as_written, folded, number_after, words
+
+__all__ = [
+    "Entity",
+    "Match",
+    "Resolver",
+    "disease_resolver",
+    "drug_resolver",
+    "measure_resolver",
+    "metabolite_resolver",
+    "term_resolver",
+]
+
+
+def metabolite_resolver(metabolites: pa.Table) -> CompoundResolver:
+    return CompoundResolver(metabolites)
+
+
+def disease_resolver(diseases: pa.Table) -> Resolver:
+    lookup = Lookup(diseases)
+    tiers = [
+        Tier("id", as_written, lookup.exact("id")),
+        Tier("name", as_written, lookup.exact("name")),
+        Tier("other id", partial(number_after, "omim|mim|"), lookup.exact("omim_id")),
+        Tier("spelling", _as_words, lookup.by_words("name")),
+    ]
+    return Resolver("disease", diseases, tiers)
+
+
+def term_resolver(terms: pa.Table) -> Resolver:
+    lookup = Lookup(terms)
+    doubt = partial(_doubt_of_term, terms)
+    tiers = [
+        Tier("id", _as_term_id, lookup.exact("id")),
+        Tier("name", as_written, lookup.exact("name")),
+        Tier("other id", _as_term_id, lookup.exact("alt_ids")),
+        Tier("name", _as_words, lookup.by_words("name")),
+        Tier("synonym", _abbreviated_terms, lookup.exact("id"), _doubt_of_abbreviation),
+        Tier("synonym", as_written, lookup.exact("synonyms"), doubt),
+        Tier("synonym", _as_words, lookup.by_words("synonyms"), doubt),
+    ]
+    return Resolver("disease term", terms, tiers)
+
+
+def drug_resolver(drugs: pa.Table) -> Resolver:
+    lookup = Lookup(drugs)
+    tiers = [
+        Tier("id", as_written, lookup.exact("id")),
+        Tier("name", as_written, lookup.exact("name")),
+        Tier("spelling", _as_words, lookup.by_words("name")),
+    ]
+    return Resolver("drug", drugs, tiers)
+
+
+def measure_resolver(measures: pa.Table) -> Resolver:
+    lookup = Lookup(measures)
+    tiers = [
+        Tier("id", as_written, lookup.exact("id")),
+        Tier("name", as_written, lookup.exact("name")),
+        Tier("other id", spelling.other_ids, lookup.exact("hmdb_id")),
+        Tier("spelling", _as_dotted, lookup.exact("id")),
+        *(Tier("spelling", keys, lookup.exact("name")) for keys in spelling.OTHER_FORMS),
+        Tier("synonym", as_written, lookup.exact("synonyms")),
+    ]
+    return Resolver("measure", measures, tiers)
+
+
+def _as_words(text: str) -> list[str]:
+    return [words(text)]
+
+
+def _as_dotted(text: str) -> list[str]:
+    return [re.sub(r"[-_ ]", ".", folded(text))]
+
+
+def _as_term_id(text: str) -> list[str]:
+    text = folded(text).replace(": ", ":")
+    return [text, f"mesh:{text}", f"omim:{text}", f"do:{text}"]
+
+
+def _abbreviated_terms(text: str) -> list[str]:
+    return [folded(meaning.id) for meaning in abbreviations.of_diseases().meanings(text)]
+
+
+def _doubt_of_abbreviation(text: str, row: int) -> str | None:
+    meanings = abbreviations.of_diseases().meanings(text)
+    return abbreviations.question(meanings) if len(meanings) > 1 else None
+
+
+def _doubt_of_term(terms: pa.Table, text: str, row: int) -> str | None:
+    """OMIM's symbols are among the synonyms: PD is that of one late-onset form of Parkinson's."""
+    is_word = text.strip().capitalize() in terms["synonyms"][row].as_py()  # such as Polio
+    if abbreviations.is_short(text) and not is_word:
+        return _doubt_of_abbreviation(text, row) or abbreviations.unlisted(entity_at(terms, row))
+    return None

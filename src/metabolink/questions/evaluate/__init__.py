@@ -1,0 +1,1 @@
+"""`evaluate` and `tune`: how good a model is."""

@@ -1,0 +1,1 @@
+"""`export`: scores, links, similarities and the graph."""

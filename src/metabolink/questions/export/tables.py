@@ -1,0 +1,183 @@
+"""Scores, links and similarities as tables or labelled matrices, with where they came from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metabolink import __version__
+from metabolink.errors import InputError
+from metabolink.graph.connection import Graph
+from metabolink.graphml.data import Array, Axis, Side
+from metabolink.graphml.ranking import known_pairs, ranks, rounded
+from metabolink.graphml.similarity import similarities
+from metabolink.notes import note
+from metabolink.questions.predict.stored import IS_WHOLE
+from metabolink.store.edits import describe_edits, has_id, name_of
+from metabolink.store.extraction import extract
+from metabolink.store.inputs import IS_CHOSEN, TASKS, link_sources, sources_read
+from metabolink.store.runs import Run
+from metabolink.store.sources import release_of
+
+LARGEST_SIMILARITY = 10_000
+SIDES: dict[str, tuple[str, Axis]] = {
+    "diseases": ("disease", "columns"),
+    "metabolites": ("disease", "rows"),
+    "drugs": ("drug", "columns"),
+    "measures": ("drug", "rows"),
+}
+IDENTIFIERS = ("inchikey", "formula", "kegg_id")
+
+About = dict[str, Any]
+
+_PAIR = f"""
+    m.id AS metabolite_id, {name_of("m")} AS metabolite, t.id AS target_id, {name_of("t")} AS target
+"""
+
+
+@dataclass
+class Matrix:
+    values: Array
+    rows: Side
+    columns: Side
+
+    def table(self) -> pa.Table:
+        """Two columns label the rows; the others are headed by their ids."""
+        arrays = [self.rows.ids, self.rows.names, *np.asfortranarray(self.values).T]
+        return pa.table([pa.array(one) for one in arrays], ["id", "name", *self.columns.ids])
+
+
+def scores(
+    graph: Graph, run: Run, as_matrix: bool, top: int | None
+) -> tuple[pa.Table | Matrix, About]:
+    """Every pair, known ones too; or with `top`, each target's best new ones."""
+    about = _about(dict(release.partition(": ")[::2] for release in run.releases)) | {
+        "run": run.id,
+        "model": run.model,
+        "settings": run.settings,
+        "seed": run.seed,
+        "command": run.command,
+    }
+    if top and not as_matrix and top <= run.top:
+        return _stored_scores(graph, run, top), about
+    model = run.fitted(graph)
+    data, values = model.data_, model.scores()
+    if as_matrix:
+        return Matrix(values, data.rows, data.columns), about
+    known = known_pairs(data)
+    rank = ranks(values, known)
+    order = np.argsort(-values.T, axis=1, kind="stable").astype(np.int32)
+    rows, columns = order.ravel(), np.arange(len(order), dtype=np.int32).repeat(len(values))
+    place = rank[rows, columns]
+    if top:
+        wanted = (place > 0) & (place <= top)
+        rows, columns, place = rows[wanted], columns[wanted], place[wanted]
+    table = {
+        "metabolite_id": _repeated(data.rows.ids, rows),
+        "metabolite": _repeated(data.rows.names, rows),
+        "target_id": _repeated(data.columns.ids, columns),
+        "target": _repeated(data.columns.names, columns),
+        "score": rounded(values[rows, columns]),
+        "rank": pa.array(place, mask=place == 0),
+        "known": place == 0,
+        "model": _repeated([run.model], np.zeros(len(rows), np.int8)),
+    }
+    return pa.table(table), about
+
+
+def links(
+    graph: Graph, task: str, names: Sequence[str], as_matrix: bool
+) -> tuple[pa.Table | Matrix, About]:
+    if as_matrix:
+        data = extract(graph, task, names)
+        matrix = Matrix(data.links.astype(np.int8).toarray(), data.rows, data.columns)
+        return matrix, _about(data.sources)
+    query = f"""
+        MATCH (m:{TASKS[task].row_label})-[r:ASSOCIATED_WITH]->(t:{TASKS[task].target_label})
+        WHERE {IS_CHOSEN} AND {has_id("m")} AND {has_id("t")}
+        RETURN {_PAIR},
+            coalesce(toStringOrNull(r.source), 'Cypher') AS source
+        ORDER BY target_id, metabolite_id, source
+    """
+    sources = link_sources(graph, task, names)
+    read = sources_read(graph, task, sources)
+    table = _table(graph.read(query, chosen=list(names) or None))
+    about = _about({name: release_of(read[name]) for name in sources})
+    if edits := describe_edits(graph):  # or the file would pass for the sources' own links
+        note("\n".join(edits))
+        about["edits"] = " ".join(edits)
+    return table, about
+
+
+def similarity(
+    graph: Graph,
+    task: str,
+    of: str | None,
+    kind: str | None,
+    names: Sequence[str],
+    exclude: Sequence[str],
+) -> tuple[Matrix, About]:
+    """Without `of`, the first side that has this kind: the targets, then the others."""
+    if of is not None and of not in SIDES:
+        raise InputError(f"--of is one of: {', '.join(SIDES)}.")
+    data = extract(graph, SIDES[of][0] if of else task, names, exclude)
+    sides = {name: axis for name, (own, axis) in SIDES.items() if own == data.task}
+    offered = {name: similarities(data, axis) for name, axis in sides.items() if of in (None, name)}
+    side = next((name for name, kinds in offered.items() if kind in kinds), None)
+    if side is None or kind is None:
+        choices = "; ".join(f"--of {name}: {', '.join(kinds)}" for name, kinds in offered.items())
+        raise InputError(f"Choose a --kind of similarity. {choices}.")
+    entities = data.side(sides[side])
+    if len(entities) > LARGEST_SIMILARITY:
+        raise InputError(
+            f"{len(entities):,} {side} are more than one matrix may have ({LARGEST_SIMILARITY:,}). "
+            "Choose fewer with --links, or --exclude the largest disease."
+        )
+    matrix = Matrix(np.asarray(offered[side][kind](), np.float32), entities, entities)
+    return matrix, _about(data.sources) | {"kind": kind, "of": side}
+
+
+def with_identifiers(graph: Graph, table: pa.Table) -> pa.Table:
+    """Add the InChIKey, formula and KEGG id of each row's metabolite or measured compound."""
+    query = """
+        UNWIND $ids AS id
+        OPTIONAL MATCH (own:Metabolite {id: id})
+        OPTIONAL MATCH (:Measure {id: id})-[:MEASURES]->(measured)
+        WITH coalesce(own, measured) AS m RETURN toStringList([m.inchikey, m.formula, m.kegg_id])
+    """
+    ids = pc.dictionary_encode(table.column(0).combine_chunks())
+    found = [row for (row,) in graph.read(query, ids=ids.dictionary.to_pylist())]
+    for position, name in enumerate(IDENTIFIERS):
+        table = table.append_column(name, _repeated([row[position] for row in found], ids.indices))
+    return table
+
+
+def _stored_scores(graph: Graph, run: Run, top: int) -> pa.Table:
+    query = f"""
+        MATCH (m)-[p:PREDICTED {{run: $run}}]->(t:{TASKS[run.task].target_label})
+        WHERE p.rank <= $top AND {IS_WHOLE}
+        RETURN {_PAIR},
+            p.score AS score, p.rank AS rank, false AS known, p.model AS model
+        ORDER BY target_id, rank
+    """
+    return _table(graph.read(query, run=run.id, top=top))
+
+
+def _table(records: Sequence[Any]) -> pa.Table:
+    if not records:
+        raise InputError("There is nothing to export.")
+    return pa.table(list(map(pa.array, zip(*records, strict=True))), records[0].keys())
+
+
+def _repeated(texts: Sequence[str | None], positions: Any) -> pa.DictionaryArray:
+    """Each distinct text is held once, which matters with millions of rows."""
+    return pa.array(texts, pa.string()).dictionary_encode().take(positions)
+
+
+def _about(releases: dict[str, str]) -> About:
+    return {"metabolink": __version__, "sources": releases}

@@ -1,0 +1,141 @@
+"""The name resolver applied to a database, for commands. It says what it matched."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from metabolink.errors import NameNotResolvedError
+from metabolink.graph.connection import Graph
+from metabolink.ingest.linking.diseases import METHODS
+from metabolink.names import entities as names
+from metabolink.names.entities import Entity, Match, Resolver
+from metabolink.names.spelling import folded
+from metabolink.notes import note
+from metabolink.store.edits import has_id, name_of
+from metabolink.store.source_tables import Store
+
+# A mapping made through Cypher is the user's own.
+_MAPPED = f"""
+MATCH (d:Disease)-[r:MAPS_TO]->(t:DiseaseTerm) WHERE t.id IN $terms AND {has_id("d")}
+RETURN t.id, d.id, {name_of("d")}, CASE WHEN r.method IN $methods THEN r.method ELSE 'user' END
+ORDER BY d.id
+"""
+_ON_THE_SAME_TERM = f"""
+MATCH (:Disease {{id: $id}})-[:MAPS_TO]->()<-[:MAPS_TO]-(other)
+RETURN {name_of("other")} ORDER BY other.id
+"""
+
+
+@dataclass(frozen=True)
+class Found(Entity):
+    label: str
+
+
+class Finder:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+
+    @cached_property
+    def _store(self) -> Store:
+        return Store(self._graph)
+
+    @cached_property
+    def metabolites(self) -> Resolver:
+        return names.metabolite_resolver(self._store.nodes("Metabolite"))
+
+    @cached_property
+    def measures(self) -> Resolver:
+        return names.measure_resolver(self._store.nodes("Measure"))
+
+    @cached_property
+    def drugs(self) -> Resolver:
+        return names.drug_resolver(self._store.nodes("Drug"))
+
+    @cached_property
+    def diseases(self) -> Resolver:
+        return names.disease_resolver(self._store.nodes("Disease"))
+
+    @cached_property
+    def terms(self) -> Resolver:
+        return names.term_resolver(self._store.nodes("DiseaseTerm"))
+
+    def metabolite(self, text: str) -> Found:
+        return _told(text, self.metabolites.one(text), "Metabolite")
+
+    def measure(self, text: str) -> Found:
+        return _told(text, self.measures.one(text), "Measure")
+
+    def drug(self, text: str) -> Found:
+        return _told(text, self.drugs.one(text), "Drug")
+
+    def term(self, text: str) -> Found:
+        return _told(text, self.terms.one(text), "DiseaseTerm")
+
+    def disease_or_term(self, text: str) -> list[Found]:
+        """One Disease; or those most directly mapped to the term so named; or else that term."""
+        match = self.diseases.match(text)
+        if match.tier:
+            disease = _told(text, self.diseases.one(text), "Disease")
+            if alike := [name for (name,) in self._graph.read(_ON_THE_SAME_TERM, id=disease.id)]:
+                note(f"On the same term, with links of their own: {'; '.join(alike)}.")
+            return [disease]
+        term_match = self.terms.match(text)
+        terms = term_match.entities
+        if not terms and self.drugs.match(text).entities:
+            raise NameNotResolvedError(f"'{text}' is a drug, not a disease.")
+        if term_match.refusal:
+            raise NameNotResolvedError(self.terms.problem(term_match))
+        if not terms:
+            near = self.terms.entities["name"].to_pylist()
+            raise NameNotResolvedError(self.diseases.problem(match, near))
+        if len(terms) > 1:
+            raise NameNotResolvedError(self.terms.problem(Match(text, terms)))
+        mapped = self._graph.read(_MAPPED, terms=[terms[0].id], methods=list(METHODS))
+        if not mapped:
+            return [_told(text, terms[0], "DiseaseTerm")]
+        best = min(METHODS.index(method) for *_, method in mapped)
+        found = [Found(one, name, "Disease") for _, one, name, m in mapped if m == METHODS[best]]
+        others = [name for _, _, name, method in mapped if method != METHODS[best]]
+        also = f" Also on that term: {'; '.join(others)}." if others else ""
+        note(f"'{text}' is {'; '.join(map(str, found))}, by the term {terms[0]}.{also}")
+        return found
+
+    def disease(self, text: str) -> Found:
+        """As `disease_or_term`, where only one will do."""
+        found = self.disease_or_term(text)
+        if len(found) > 1:
+            raise NameNotResolvedError(self.diseases.problem(Match(text, list(found))))
+        return found[0]
+
+    def target_ids(self, task: str, texts: Sequence[str]) -> list[str]:
+        if task == "drug":
+            return [self.drug(text).id for text in texts]
+        return [found.id for text in texts for found in self.disease_or_term(text)]
+
+    def anything(self, text: str) -> Found:
+        """For commands that take any kind. Terms come last: many share a compound's name."""
+        for resolver, find in (
+            (self.diseases, self.disease),
+            (self.drugs, self.drug),
+            (self.metabolites, self.metabolite),
+            (self.measures, self.measure),
+            (self.terms, self.disease),
+        ):
+            if resolver.match(text).entities:
+                return find(text)
+        for resolver in (self.metabolites, self.terms):
+            if (match := resolver.match(text)).refusal:
+                raise NameNotResolvedError(resolver.problem(match))
+        others = (self.diseases, self.drugs, self.measures)
+        also = [name for resolver in others for name in resolver.entities["name"].to_pylist()]
+        near = self.metabolites.suggestions(text, also)
+        hint = f"\nDid you mean: {'; '.join(near)}?" if near else ""
+        raise NameNotResolvedError(f"No disease, drug or metabolite matches '{text}'.{hint}")
+
+
+def _told(text: str, entity: Entity, label: str) -> Found:
+    if folded(text) not in (entity.id.lower(), entity.name.lower()):
+        note(f"'{text}' is {entity}.")
+    return Found(entity.id, entity.name, label)

@@ -1,0 +1,1 @@
+"""`panel`: the diseases that could account for a sample."""

@@ -1,0 +1,1 @@
+"""`predict`: new links, from those stored or from the fitted model."""

@@ -1,0 +1,178 @@
+"""From `predict`'s options to questions for a run, and the notes that go with the answers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from metabolink.errors import InputError
+from metabolink.graph.connection import Graph
+from metabolink.notes import note
+from metabolink.questions.finder import Finder, Found
+from metabolink.questions.predict.stored import Question, Row, answer, found_in
+from metabolink.questions.predict.tested_pairs import with_tested
+from metabolink.store.inputs import TASKS
+from metabolink.store.runs import METABOLITE_TOP, Run, find_run, trained_tasks
+from metabolink.store.support import merge_isomers, with_support
+
+if TYPE_CHECKING:
+    from metabolink.formats.grid import TableSource
+
+COLUMNS = (
+    *("metabolite_id", "metabolite", "target_id", "target", "score", "rank", "known", "model"),
+    *("basis", "reason", "listed_under", "ctd_evidence", "pubmed_ids", "target_links", "tested"),
+)
+TARGET_TOP = 10
+
+
+@dataclass(frozen=True)
+class Request:
+    disease: str | None
+    drug: str | None
+    metabolite: str | None
+    measure: str | None
+    smiles: str | None
+    similar_to: TableSource | None
+    top: int | None
+    known: bool
+    model: str | None
+    candidates: str
+    biospecimen: str | None
+    merge_isomers: bool
+
+    def __post_init__(self) -> None:
+        targets = self._given("disease", "drug")
+        compounds = self._given("metabolite", "measure", "smiles")
+        table = self._given("similar_to")
+        disease_only = self._given("disease", "smiles", "biospecimen")
+        drug_only = self._given("drug", "measure", "similar_to")
+        for clash in (
+            targets,
+            compounds,
+            table + (targets + compounds)[:1],
+            disease_only[:1] + drug_only[:1],
+        ):
+            if len(clash) > 1:
+                raise InputError(f"{' and '.join(clash)} do not go together. Give one of them.")
+        if self.candidates not in ("linked", "all"):
+            raise InputError("--candidates is linked or all.")
+        if self.candidates == "all" and (self.disease is None or compounds):
+            raise InputError("--candidates all ranks metabolites for one --disease.")
+        if self.known and not (targets or compounds or table):
+            raise InputError(
+                "--known needs a name to list links for. For all: metabolink export links"
+            )
+
+    def _given(self, *options: str) -> list[str]:
+        return [f"--{o.replace('_', '-')}" for o in options if getattr(self, o) is not None]
+
+
+def predict(graph: Graph, request: Request) -> list[Row]:
+    finder = Finder(graph)
+    allowed = None if request.biospecimen is None else found_in(graph, request.biospecimen)
+    question = Question(
+        known=request.known, all_candidates=request.candidates == "all", allowed=allowed
+    )
+    targets: list[Found | None] = [None]
+    if request.disease is not None:
+        targets = list(finder.disease_or_term(request.disease))
+    elif request.drug is not None:
+        targets = [finder.drug(request.drug)]
+    if request.smiles is not None or request.similar_to is not None:
+        from metabolink.questions.predict import new_entities as newcomers
+
+        question = replace(question, top=request.top or TARGET_TOP)
+        if request.similar_to is not None:
+            run, rows = newcomers.by_similarity(graph, request.similar_to, request.model, question)
+        else:
+            run = find_run(graph, "disease", request.model)
+            asked = [replace(question, target=target) for target in targets]
+            rows = newcomers.by_structure(graph, run, request.smiles or "", asked)
+        return _told(with_tested(graph, run, with_support(graph, run, rows)), [run])
+
+    compound = _compound(graph, finder, request)
+    top = request.top or (METABOLITE_TOP if compound else TARGET_TOP)
+    runs = _runs(graph, request, targets[0] or compound)
+    rows = []
+    for run in runs:
+        # Isomers that share a row leave room for more.
+        depth = max(top, run.top) if request.merge_isomers and not compound and not allowed else top
+        for target in targets:
+            asking = replace(question, target=target, metabolite=compound, top=depth)
+            found = with_support(graph, run, _answer(graph, run, asking))
+            found = _first(merge_isomers(found), top) if request.merge_isomers else found
+            rows += with_tested(graph, run, found)
+    if compound and not rows:
+        note(_why_none(request, compound, allowed))
+    if runs[0].excluded and any(row["basis"] == "new_target" for row in rows):
+        note(f"This run left out {'; '.join(runs[0].excluded)}, whose links count as new here.")
+    return _told(rows, runs)
+
+
+def _answer(graph: Graph, run: Run, question: Question) -> list[Row]:
+    """The best overall leave out the pairs that the atlas tested, which are no predictions."""
+    if question.target or question.metabolite or "atlas" not in run.links:
+        return answer(graph, run, question)
+    note("Drug pairs that the atlas tested are left out. To see them, name a --drug or --measure.")
+    if run.links == ["atlas"]:
+        return []
+    from metabolink.questions.predict.from_model import score_afresh
+
+    return score_afresh(graph, run.fitted(graph), question)
+
+
+def _why_none(request: Request, compound: Found, allowed: set[str] | None) -> str:
+    if allowed is not None and compound.id not in allowed:
+        return f"HMDB does not list {compound.name} for {request.biospecimen}."
+    return "That link is known already. Add --known to list it."
+
+
+def _compound(graph: Graph, finder: Finder, request: Request) -> Found | None:
+    """`--metabolite` also takes a measure, where it is asked about drugs or is no compound."""
+    if request.measure is not None:
+        return finder.measure(request.measure)
+    if request.metabolite is None:
+        return None
+    trained = trained_tasks(graph, request.model)
+    if request.drug is not None or (trained == {"drug"} and request.disease is None):
+        return finder.measure(request.metabolite)
+    is_compound = (
+        request.disease is not None or finder.metabolites.match(request.metabolite).entities
+    )
+    if not is_compound and finder.measures.match(request.metabolite).entities:
+        return finder.measure(request.metabolite)
+    return finder.metabolite(request.metabolite)
+
+
+def _runs(graph: Graph, request: Request, about: Found | None) -> list[Run]:
+    if about:
+        tasks = ["drug" if about.label in ("Drug", "Measure") else "disease"]
+    else:
+        trained = trained_tasks(graph, request.model)
+        tasks = [task for task in TASKS if task in trained and not request.biospecimen]
+    return [find_run(graph, task, request.model) for task in tasks or ["disease"]]
+
+
+def _first(rows: list[Row], top: int) -> list[Row]:
+    """All known rows, and the first `top` new ones of each basis."""
+    seen: dict[str, int] = {}
+    kept = []
+    for row in rows:
+        seen[row["basis"]] = seen.get(row["basis"], 0) + (not row["known"])
+        if row["known"] or seen[row["basis"]] <= top:
+            kept.append(row)
+    return kept
+
+
+def _told(rows: list[Row], runs: list[Run]) -> list[Row]:
+    sources = ", ".join(source for run in runs for source in run.links)
+    models = " and ".join(dict.fromkeys(run.model for run in runs))
+    message = f"Scored by {models}. New means not listed in {sources}, not new to science."
+    targets = {row["target"]: row["target_links"] for row in rows}
+    if len(targets) == 1:
+        [(name, count)] = targets.items()
+        message += f" {name} has {count:,} known link{'s' * (count != 1)} there."
+    note(message)
+    if any(row["basis"] != "links" for row in rows):
+        note("Rows whose basis is not `links` rest on no known link; their scores rank only apart.")
+    return rows

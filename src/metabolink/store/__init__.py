@@ -1,0 +1,1 @@
+"""The product's Cypher: the sources' tables, extraction, runs and write-back."""

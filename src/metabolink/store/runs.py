@@ -1,0 +1,167 @@
+"""Stored runs: one for each task and model, with the fitted model beside it."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from metabolink.errors import NotReadyError
+from metabolink.graph.connection import Graph
+from metabolink.graphml.models import MODEL_NAMES, model_class
+from metabolink.notes import note
+from metabolink.store.inputs import TASKS, edit_stamps, input_stamps, link_digest
+from metabolink.store.sources import require_finished
+
+if TYPE_CHECKING:
+    from metabolink.graphml.models.base import Model
+
+# Raise this when a model stores other things, or would learn others from the same data.
+MODEL_VERSION = 1
+TARGET_TOP = 50  # how many of each target's best links are stored by default
+METABOLITE_TOP = 5  # how many of each metabolite's best targets are stored, at most
+
+# Neo4j keeps the total, so a run's own links are counted only when some are missing.
+_LINKS_INTACT = """
+CALL () { MATCH ()-[p:PREDICTED]->() RETURN count(p) AS total }
+CALL () { MATCH (r:Run) RETURN sum(toIntegerOrNull(r.predicted_links)) AS expected }
+RETURN CASE WHEN total = expected THEN true
+    ELSE COUNT { ()-[:PREDICTED {run: $run}]->() } >= $stored END
+"""
+
+
+@dataclass(frozen=True)
+class Run:
+    """The defaults stand in for a property that a stored run lacks."""
+
+    id: str = ""
+    task: str = ""
+    model: str = ""
+    parameters: str = "{}"  # JSON: every setting in effect
+    overrides: list[str] = field(default_factory=list)  # those that the user chose, as KEY=VALUE
+    seed: int = 0
+    top: int = TARGET_TOP
+    metabolite_top: int = 0
+    links: list[str] = field(default_factory=list)  # the sources of the links it was trained on
+    all_links: bool = True  # whether those were all there were, and not a choice
+    excluded: list[str] = field(default_factory=list)
+    checksums: list[str] = field(default_factory=list)  # see tasks.input_stamps
+    edits: list[str] = field(default_factory=list)  # see tasks.edit_stamps
+    link_digest: str = ""
+    releases: list[str] = field(default_factory=list)
+    version: str = ""  # metabolink's
+    model_version: int = 0
+    trained_at: str = ""
+    sequence: int = 0  # the latest run has the highest
+    known_links: int = 0
+    predicted_links: int = 0
+    blob: str = ""
+
+    @property
+    def chosen_links(self) -> list[str] | None:
+        """The sources that the user chose to train on, if any."""
+        return None if self.all_links else self.links or None
+
+    @property
+    def outdated(self) -> bool:
+        """Whether the stored model has to be fitted again before it is used."""
+        return self.model_version != MODEL_VERSION or not (
+            self.blob and self.checksums and self.links
+        )
+
+    @property
+    def command(self) -> str:
+        """The command that trains this run again."""
+        options: dict[str, Sequence[object]] = {
+            "--model": [self.model],
+            "--links": self.chosen_links or [],
+            "--exclude": self.excluded,
+            "--set": self.overrides,
+            "--top": [] if self.top == TARGET_TOP else [self.top],
+            "--seed": [self.seed] if self.seed else [],
+        }
+        words = [
+            word for flag, values in options.items() for v in values for word in (flag, str(v))
+        ]
+        return shlex.join(["metabolink", "train", self.task, *words])
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return dict(json.loads(self.parameters))
+
+    def changed_sources(self, graph: Graph) -> list[str]:
+        """What has changed since training. The run is stale if anything has."""
+        return self._changed_inputs(graph) or self._edited(graph)
+
+    def _changed_inputs(self, graph: Graph) -> list[str]:
+        now = input_stamps(graph, self.task, self.chosen_links) if self.checksums else []
+        return _differing(now, self.checksums)
+
+    def _edited(self, graph: Graph) -> list[str]:
+        kinds = _differing(edit_stamps(graph, self.task), self.edits)
+        if not kinds and self.link_digest:
+            now = link_digest(graph, self.task, self.chosen_links)
+            kinds = ["ASSOCIATED_WITH"] if now and now != self.link_digest else []
+        if types := dict.fromkeys(kind.partition("-")[0] for kind in kinds):
+            return [f"{', '.join(types)} (through Cypher)"]
+        # A source that was forgotten and loaded again took the links of its nodes with it.
+        [(intact,)] = graph.read(_LINKS_INTACT, run=self.id, stored=self.predicted_links)
+        return [] if intact else ["the stored links"]
+
+    def staleness(self, graph: Graph) -> str | None:
+        changed = self.changed_sources(graph)
+        return self._stale_message(changed) if changed else None
+
+    def _stale_message(self, changed: list[str]) -> str:
+        return (
+            f"The {self.model} run is stale: {', '.join(changed)} changed since training.\n"
+            f"Run: {self.command}"
+        )
+
+    def fitted(self, graph: Graph) -> Model:
+        """The model, for fresh scores. A run whose sources have changed gives none."""
+        from metabolink.questions.stored_model import fitted_model
+
+        if changed := self._changed_inputs(graph):
+            raise NotReadyError(self._stale_message(changed))
+        if not self.outdated and (edited := self._edited(graph)):  # a new fit takes edits in
+            note(self._stale_message(edited))
+        return fitted_model(graph, self)
+
+
+def _differing(stamps: list[str], others: list[str]) -> list[str]:
+    return sorted({stamp.partition(": ")[0] for stamp in set(stamps) ^ set(others)})
+
+
+def stored_runs(graph: Graph) -> list[Run]:
+    """The latest first. A user's own nodes with this label are passed over."""
+    runs = [_run(stored) for (stored,) in graph.read("MATCH (r:Run) RETURN properties(r)")]
+    ours = [run for run in runs if run.task in TASKS and run.model in MODEL_NAMES]
+    return sorted(ours, key=lambda run: -run.sequence)
+
+
+def _run(stored: dict[str, Any]) -> Run:
+    task, _, model = str(stored.get("name")).partition(" ")
+    defaults = asdict(Run(task=task, model=model))
+    given = {k: v for k, v in stored.items() if k in defaults and type(v) is type(defaults[k])}
+    return Run(**defaults | given)
+
+
+def trained_tasks(graph: Graph, model: str | None) -> set[str]:
+    """The tasks that have a run of this model, or by default of any."""
+    return {run.task for run in stored_runs(graph) if model in (None, run.model)}
+
+
+def find_run(graph: Graph, task: str, model: str | None = None) -> Run:
+    """That model's run, or by default the task's latest."""
+    require_finished(graph)
+    name = model.strip().lower() if model else None
+    if name and name not in MODEL_NAMES:
+        model_class(name)  # raises, with the list of models
+    for run in stored_runs(graph):
+        if run.task == task and name in (None, run.model):
+            return run
+    option = f" --model {name}" if name else ""
+    raise NotReadyError(f"No {name or task} model is trained. Run: metabolink train {task}{option}")

@@ -1,0 +1,198 @@
+"""Cypher that describes entities as sets, one row a node, and the sparse matrices made of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, repeat
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from metabolink.errors import InputError
+from metabolink.graph.connection import Graph
+from metabolink.graphml.data import Correlated, Diseases, Genes, Metabolites, Terms
+from metabolink.graphml.twins import Identity, twin_numbers
+from metabolink.store.edits import HOW_TO_RESTORE, has_id, name_of
+
+
+def _text(value: str) -> str:
+    """Cypher for a property as text, whatever an edit has made of it."""
+    return f"coalesce(toStringOrNull({value}), '')"
+
+
+def _texts(value: str) -> str:
+    return f"toStringList([] + coalesce({value}, []))"
+
+
+_GENES = f"""
+MATCH (g:Gene) WHERE {has_id("g")}
+RETURN g.id, [(g)-[:ANNOTATED_WITH]->(t) WHERE {has_id("t")} | t.id] ORDER BY g.id
+"""
+_GO_ALIASES = f"""
+MATCH (t:GOTerm) WHERE t.alt_ids IS NOT NULL AND {has_id("t")}
+RETURN t.id, {_texts("t.alt_ids")} ORDER BY t.id
+"""
+# No model reads CTD's chemicals. A term that only they bring would still shift Lin's frequencies.
+_TERMS = f"""
+MATCH (t:DiseaseTerm) WHERE {has_id("t")} AND coalesce(t.sources, []) <> ['ctd-chemicals']
+RETURN t.id AS id, {name_of("t")} AS name, {_texts("t.synonyms")} AS synonyms,
+    {_text("t.definition")} AS definition, {_texts("t.alt_ids")} AS alt_ids,
+    COLLECT {{ MATCH (t)-[:IS_A*]->(a) RETURN DISTINCT a.id }} AS ancestors,
+    [(t)<-[r:IMPLICATED_IN]-(g) WHERE r.direct_evidence IS NOT NULL | g.id] AS genes,
+    coalesce(toIntegerOrNull(t.gene_pair_count), 0) AS gene_pairs,
+    COUNT {{ (t)<-[:INVOLVED_IN]-() }} AS go_pairs
+ORDER BY id
+"""
+_PATHWAYS = f"MATCH (p:Pathway) WHERE {has_id('p')} RETURN p.id, {name_of('p')} ORDER BY p.id"
+_METABOLITES = f"""
+UNWIND $ids AS id MATCH (m:Metabolite {{id: id}})
+RETURN {name_of("m")}, {_text("m.smiles")}, {_text("m.formula")},
+    [c IN [m.super_class, m.class, m.sub_class] | {_text("c")}],
+    [(m)-[:INTERACTS_WITH]->(g) | g.id], [(m)-[:IN_PATHWAY]->(p) | p.id]
+"""
+_DISEASES = f"""
+UNWIND $ids AS id MATCH (d:Disease {{id: id}})
+RETURN {name_of("d")}, head([(d)-[:MAPS_TO]->(t) | t.id])
+"""
+_IDENTITIES = f"""
+MATCH (d:Disease) WHERE {has_id("d")}
+RETURN d.id, toStringOrNull(d.omim_id), head([(d)-[:MAPS_TO]->(t) | toStringOrNull(t.id)]),
+    head([(d)-[r:MAPS_TO]->() | toStringOrNull(r.method)]), 'hmdb' IN {_texts("d.sources")}
+ORDER BY d.id
+"""
+
+
+def require_nodes(graph: Graph, label: str, ids: list[str]) -> None:
+    """Names are looked up in the sources' tables, which still list a node that was deleted."""
+    query = f"RETURN [id IN $ids WHERE NOT EXISTS {{ (:{label} {{id: id}}) }}]"
+    if absent := graph.read(query, ids=ids)[0][0]:
+        raise InputError(f"{absent[0]} was deleted through Cypher.\n{HOW_TO_RESTORE}")
+
+
+def _one_each(graph: Graph, query: str, label: str, ids: list[str]) -> Sequence[Sequence[Any]]:
+    records = graph.read(query, ids=ids)
+    if len(records) < len(ids):
+        require_nodes(graph, label, ids)
+    return records
+
+
+def positions(ids: Iterable[str]) -> dict[str, int]:
+    return {one: position for position, one in enumerate(ids)}
+
+
+def membership(sets: Sequence[Sequence[str]], position: Mapping[str, int], width: int) -> csr_array:
+    """A row of ones for each set. Members that have no position are left out."""
+    rows = np.repeat(np.arange(len(sets), dtype=np.int32), [len(members) for members in sets])
+    columns = np.fromiter(map(position.get, chain.from_iterable(sets), repeat(-1)), np.int32)
+    known = columns >= 0
+    ones = np.ones(known.sum(), np.float32)
+    matrix = csr_array((ones, (rows[known], columns[known])), shape=(len(sets), width))
+    matrix.data[:] = 1
+    return matrix
+
+
+def genes(graph: Graph) -> Genes:
+    records = graph.read(_GENES)
+    annotations = [terms for _, terms in records]
+    primary = {alt: term for term, alts in graph.read(_GO_ALIASES) for alt in alts}
+    used = {term: primary.get(term, term) for term in set(chain.from_iterable(annotations))}
+    column = positions(sorted(set(used.values())))
+    go = membership(annotations, {term: column[same] for term, same in used.items()}, len(column))
+    return Genes([gene for gene, _ in records], go)
+
+
+def terms(graph: Graph, all_genes: Genes) -> Terms:
+    records = graph.read(_TERMS)
+    ids, names, synonyms, definitions, alt_ids, ancestors, curated, gene_pairs, go_pairs = (
+        map(list, zip(*records, strict=True)) if records else ([] for _ in range(9))
+    )
+    position = positions(ids)
+    # What CTD says of an alternative id, it says of the term that lists that id.
+    outside = {term for term, above in zip(ids, ancestors, strict=True) if not above}
+    primary = position | {
+        alt: position[term]
+        for term, alts in zip(ids, alt_ids, strict=True)
+        for alt in outside.intersection(alts)
+    }
+    merge = membership([[term] for term in ids], primary, len(ids)).T.tocsr()
+    term_genes = (merge @ membership(curated, positions(all_genes.ids), len(all_genes.ids))).sign()
+    counts = {
+        "genes": merge @ np.array(gene_pairs) if any(gene_pairs) else term_genes.sum(axis=1),
+        "go": merge @ np.array(go_pairs, np.float64),
+    }
+    return Terms(
+        ids=ids,
+        names=names,
+        synonyms=[" | ".join(listed) for listed in synonyms],
+        definitions=definitions,
+        ancestors=membership(
+            [[t, *a] for t, a in zip(ids, ancestors, strict=True)], position, len(ids)
+        ),
+        genes=term_genes.sorted_indices(),
+        own_counts={kind: np.asarray(own, np.float64) for kind, own in counts.items() if own.any()},
+    )
+
+
+def no_metabolites(graph: Graph) -> Metabolites:
+    """An empty side that fixes the gene and pathway axes for `metabolites`."""
+    pathways = graph.read(_PATHWAYS)
+    ids, names = [one for one, _ in pathways], [name for _, name in pathways]
+    empty = csr_array((0, 0))
+    return Metabolites([], [], [], [], [], empty, empty, ids, names, genes(graph))
+
+
+def metabolites(graph: Graph, ids: list[str], like: Metabolites) -> Metabolites:
+    """These metabolites, on the gene and pathway axes of `like`."""
+    names, smiles, formulas, classes, own_genes, pathways = map(
+        list, zip(*_one_each(graph, _METABOLITES, "Metabolite", ids), strict=True)
+    )
+    return Metabolites(
+        ids=ids,
+        names=names,
+        smiles=smiles,
+        formulas=formulas,
+        classes=[" | ".join(levels) if any(levels) else "" for levels in classes],
+        genes=membership(own_genes, positions(like.all_genes.ids), len(like.all_genes.ids)),
+        pathways=membership(pathways, positions(like.pathway_ids), len(like.pathway_ids)),
+        pathway_ids=like.pathway_ids,
+        pathway_names=like.pathway_names,
+        all_genes=like.all_genes,
+    )
+
+
+def diseases(graph: Graph, ids: list[str], all_terms: Terms) -> Diseases:
+    names, mapped = zip(*_one_each(graph, _DISEASES, "Disease", ids), strict=True)
+    position, numbers = positions(all_terms.ids), twins(graph)
+    return Diseases(
+        ids=ids,
+        names=list(names),
+        terms=np.array([position.get(term, -1) for term in mapped]),
+        twins=np.array([numbers[one] for one in ids]),
+        all_terms=all_terms,
+    )
+
+
+def twins(graph: Graph) -> dict[str, int]:
+    """A number for every disease in the graph, which names of one disease share."""
+    identities = [Identity(*record) for record in graph.read(_IDENTITIES)]
+    return dict(zip((one.id for one in identities), twin_numbers(identities).tolist(), strict=True))
+
+
+def correlated(graph: Graph, label: str, ids: list[str]) -> Correlated:
+    query = f"""
+        UNWIND $ids AS id MATCH (a:{label} {{id: id}})
+        RETURN {name_of("a")},
+            [(a)-[r:CORRELATES_WITH]->(b) WHERE toFloatOrNull(r.score) IS NOT NULL
+            | [coalesce(toStringOrNull(r.kind), 'correlation'), b.id, toFloatOrNull(r.score)]]
+    """
+    records = _one_each(graph, query, label, ids)
+    position = positions(ids)
+    networks = {"correlation": np.eye(len(ids))}
+    for row, (_, others) in enumerate(records):
+        for kind, other, score in others:
+            if other in position:
+                if kind not in networks:
+                    networks[kind] = np.eye(len(ids))
+                networks[kind][row, position[other]] = networks[kind][position[other], row] = score
+    return Correlated(ids, [name for name, _ in records], dict(sorted(networks.items())))
