@@ -10,7 +10,7 @@ from metabolink.errors import InputError
 from metabolink.graph import bulk
 from metabolink.ingest.readers import read
 
-EXAMPLES = Path(__file__).parents[1] / "readers" / "examples"
+EXAMPLES = Path(__file__).with_name("examples")
 AWKWARD = "a;b|c\\n 'd' \U0001f600 :ID `x` $y"
 INDEXES = "SHOW INDEXES YIELD name, type, state WHERE type <> 'LOOKUP' RETURN * ORDER BY name"
 STORED = "MATCH (p:_Part) RETURN properties(p) ORDER BY p.owner, p.name"

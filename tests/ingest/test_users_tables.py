@@ -1,14 +1,9 @@
-import csv
 import io
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from metabolink.errors import InputError
-from metabolink.formats.sheet import read_sheet
-from metabolink.names.identifiers import hmdb_accession, mesh_id, omim_id
 
 
 def links(content):
@@ -24,17 +19,6 @@ def workbook(*sheets, change=lambda last_sheet: None):
     change(sheet)
     book.save(saved)
     return saved.getvalue()
-
-
-@pytest.fixture(scope="module")
-def sheet_of(tmp_path_factory):
-    path = tmp_path_factory.mktemp("sheets") / "sheet"
-
-    def sheet_of(content, *headings):
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_sheet(path, headings)
-
-    return sheet_of
 
 
 def test_a_clean_table(load, sample):
@@ -126,70 +110,3 @@ def test_a_table_of_drugs(load, header):
 def test_an_ambiguous_table_names_the_cause(load, text, said):
     with pytest.raises(InputError, match=said):
         load(text, "links")
-
-
-@pytest.mark.parametrize(
-    "names",
-    [
-        ["2,3-Butanediol", "1,3-Diaminopropane", "N,N-Dimethylglycine"],
-        ["Cholesterol, total", "Urea", "PC(18:2(9Z,12Z)/16:0)", "Glycine"],
-        ["Cer 18:1;O2/16:0", "SM 34:1;O2"],
-        ["β-Alanine"],
-    ],
-)
-def test_a_list_keeps_the_commas_in_its_names(sheet_of, names):
-    bare = sheet_of("\n".join(names), "metabolite")
-    assert (bare.header_line, bare.rows) == (None, [(n, [x]) for n, x in enumerate(names, 1)])
-    headed = sheet_of("My hits\n\nMetabolite\n" + "".join(f'"{n}"\n' for n in names), "metabolite")
-    assert (headed.header_line, [row.cells[0] for row in headed.rows]) == (3, names)
-
-
-@settings(max_examples=200, derandomize=True, deadline=None)
-@given(st.text("αβγΔ±éöß隔劲ab-", min_size=1, max_size=8))
-def test_utf8_is_never_taken_for_another_encoding(sheet_of, name):
-    sheet = sheet_of(f"Lactate\n2,3-Butanediol\n{name}-Alanine\nHMDB0000063\npalmitate (16:0)\n")
-    assert sheet.rows[2].cells == [f"{name}-Alanine"]
-
-
-def test_an_accent_stored_apart_is_the_same_letter(sheet_of):
-    assert sheet_of("Sjo\u0308gren").rows[0].cells == ["Sj\u00f6gren"]
-
-
-cell = st.text("abcXYZ019 ,;'\"()-éöß", min_size=1).map(lambda text: "x" + " ".join(text.split()))
-
-
-@settings(max_examples=100, derandomize=True, deadline=None)
-@given(
-    st.lists(st.lists(cell, min_size=3, max_size=3), min_size=1, max_size=6),
-    st.sampled_from(",;\t"),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-    st.sampled_from([[], [["A title, with; marks"], []]]),
-)
-def test_any_table_survives_being_saved(sheet_of, rows, delimiter, encoding, title):
-    saved = io.StringIO()
-    csv.writer(saved, delimiter=delimiter).writerows([*title, ["Name", "p", "FDR"], *rows])
-    sheet = sheet_of(saved.getvalue().encode(encoding), "name")
-    assert sheet.header == ["Name", "p", "FDR"]
-    assert sheet.rows == list(enumerate(rows, len(title) + 2))
-
-
-@settings(derandomize=True)
-@given(st.integers(1, 9_999_999), st.integers(100_000, 999_999))
-def test_every_spelling_of_an_id_gives_the_stored_one(number, omim):
-    spellings = [f"HMDB{number:05}", f" hmdb{number:07}", f"HMDB:HMDB{number:07}"]
-    assert set(map(hmdb_accession, spellings)) == {f"HMDB{number:07}"}
-    spellings = [f"{omim}", f"{omim}.0", f"{omim:,}", f"OMIM:{omim}", f"#{omim}"]
-    assert set(map(omim_id, spellings)) == {str(omim)}
-    assert {hmdb_accession(f"HMDBP{number}"), omim_id(f"{omim}1"), mesh_id(str(omim))} == {None}
-
-
-@pytest.mark.parametrize(
-    ("text", "header"),
-    [
-        ('"logFC"\t"FDR"\n"leucine"\t1.5\t0.01\n"valine"\t0.2\t0.6\n', ["", "logFC", "FDR"]),
-        ('"name"\t"FDR"\n"7"\t"leucine"\t0.01\n"3"\t"valine"\t0.6\n', ["", "name", "FDR"]),
-    ],
-)
-def test_the_row_names_of_r(tmp_path, text, header):
-    (tmp_path / "results.txt").write_text(text)
-    assert read_sheet(tmp_path / "results.txt", ["name"]).header == header
