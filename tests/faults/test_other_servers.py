@@ -43,12 +43,16 @@ def test_a_batch_that_exceeds_the_servers_memory_is_halved(small_kg):
     assert [tuple(row) for row in small_kg.graph.read(count)] == [(len(ids),)]
 
 
-def test_training_writes_in_steps_where_one_transaction_is_too_much(small_kg, tmp_path, capsys):
-    rows = (f"HMDB{n + 1:07},disease {(n + step) % 250}" for n in range(250) for step in (0, 7))
+def test_training_writes_in_steps_where_one_transaction_is_too_much(
+    small_kg, demo_files, tmp_path, capsys
+):
     wipe(small_kg)
+    small_kg.ingest(demo_files / "demo_hmdb.xml")
+    ids = small_kg.query("MATCH (m:Metabolite) RETURN m.id AS id")["id"].tolist()
+    rows = (f"{ids[n % len(ids)]},disease {n}" for n in range(500))
     small_kg.ingest(written(tmp_path, "own.csv", "HMDB ID,disease", *rows))
     for _ in range(2):
-        run = small_kg.train("disease", model="degree", top=200).iloc[0]
+        run = small_kg.train("disease", model="degree", top=100).iloc[0]
         assert "smaller steps" in capsys.readouterr().err
     links = small_kg.graph.read("MATCH ()-[p:PREDICTED]->() RETURN p.run, count(*)")
     assert [count for _, count in links] == [run["predicted"]]

@@ -1,5 +1,7 @@
 """Replaces one set of relationships with another, which readers take up at one moment."""
 
+from typing import Any
+
 from metabolink.graph.bulk import DELETED_LINKS_PER_BATCH
 from metabolink.graph.jobs import Job, run_jobs
 from metabolink.graph.writer import Statement, TransactionTooLargeError, Writer
@@ -18,5 +20,15 @@ def replace_links(writer: Writer, old: list[Statement], new: list[Job], switch: 
         run_jobs(writer, "Writing in smaller steps, as the server has little memory", new, lanes=1)
         writer.swap([switch])
         for match, values in old:
-            while writer.graph.read(f"{match} RETURN 1 LIMIT 1", values):
-                writer.write(f"{match} WITH r LIMIT {DELETED_LINKS_PER_BATCH} DELETE r", **values)
+            _delete_in_batches(writer, match, values)
+
+
+def _delete_in_batches(writer: Writer, match: str, values: dict[str, Any]) -> None:
+    limit = DELETED_LINKS_PER_BATCH
+    while writer.graph.read(f"{match} RETURN 1 LIMIT 1", values):
+        try:
+            writer.write(f"{match} WITH r LIMIT $limit DELETE r", limit=limit, **values)
+        except TransactionTooLargeError:
+            if limit == 1:
+                raise
+            limit //= 2

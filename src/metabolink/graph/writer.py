@@ -17,6 +17,7 @@ from metabolink.progress import announce
 
 LANES = 2  # transactions that may run side by side
 WAIT_SECONDS = 60
+MOST_FAILED_COMMITS = 2  # of one transaction, before it counts as too large
 
 Statement = tuple[str, dict[str, Any]]
 FENCES = [f"fence-{lane}" for lane in range(LANES)]
@@ -36,6 +37,12 @@ RETURN writer, last
 class TransactionTooLargeError(DatabaseError):
     """The server has too little memory for this transaction. None of it was applied."""
 
+    def __init__(self) -> None:
+        super().__init__(
+            "The server could not commit a transaction of this size. Check its free space, and "
+            "raise its dbms.memory.transaction.total.max and db.memory.transaction.max."
+        )
+
 
 class Writer:
     def __init__(self, graph: Graph) -> None:
@@ -51,33 +58,44 @@ class Writer:
 
     def transact(self, statements: Sequence[Statement], lane: int = 0) -> None:
         """Run the statements in one transaction, retrying if the connection drops."""
-        transaction = uuid.uuid4().hex
+        transaction, failed_commits = uuid.uuid4().hex, 0
 
         def work(tx: neo4j.ManagedTransaction) -> None:
+            nonlocal failed_commits
             passed = tx.run(_PASS_FENCE, fence=FENCES[lane], transaction=transaction)
             writer, last = passed.single(strict=True)
             if writer != self._id:
                 raise DatabaseError("Another writer took over. Run the same command again.")
             if last == transaction:  # it was committed, and only the answer was lost
                 return
+            # The driver retries a lack of memory at the same size. When that comes in the commit,
+            # it does not tell us the cause.
+            if failed_commits >= MOST_FAILED_COMMITS:
+                raise TransactionTooLargeError
             try:
                 for query, parameters in statements:
                     tx.run(query, parameters).consume()
             except exceptions.Neo4jError as error:
-                if "Memory" not in str(error.code):
-                    raise
-                # The driver would retry it at the same size.
-                raise TransactionTooLargeError(
-                    "The server allows too little memory for one transaction. Raise its "
-                    "dbms.memory.transaction.total.max and db.memory.transaction.max."
-                ) from error
+                if _lacks_memory(error):
+                    raise TransactionTooLargeError from error
+                raise
+            failed_commits += 1  # read only if the driver comes back
 
-        self.graph.repeatable(work)
+        try:
+            self.graph.repeatable(work)
+        except DatabaseError as error:
+            if _lacks_memory(error.__cause__):
+                raise TransactionTooLargeError from error
+            raise
 
     def swap(self, statements: Sequence[Statement]) -> None:
         """A transaction that readers in `Graph.undisturbed` see whole or not at all."""
         count = "MATCH (c:_Control {id: 'swaps'}) SET c.count = coalesce(c.count, 0) + 1"
         self.transact([*statements, (count, {})])
+
+
+def _lacks_memory(error: BaseException | None) -> bool:
+    return "Memory" in str(getattr(error, "code", ""))
 
 
 def ensure_schema(graph: Graph, definitions: dict[str, str]) -> None:

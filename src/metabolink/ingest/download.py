@@ -116,9 +116,8 @@ class _Download:
 
     def _without_publisher(self, fault: DownloadError) -> Outcome:
         said = [_sentence(fault)]
-        by_hand = (
-            f"open {transfer.public(self._addresses[0])} in a browser and save it as {self._target}"
-        )
+        link, place = transfer.public(self._addresses[0]), self._target.absolute()
+        by_hand = f"open {link} in a browser and save it as {place}"
         origin = transfer.fetched_from(self._target) if self._target.exists() else None
         if origin:
             is_copy = self._copy and origin == self._copy.address
