@@ -1,4 +1,8 @@
-"""Real Neo4j servers for the tests, each started once and only if a test asks for it."""
+"""Real Neo4j servers for the tests, each started once and only if a test asks for it.
+
+A test gets the marker `server` if it uses one of SERVER_FIXTURES or a fixture named `*_kg`. One
+that starts a server in some other way is marked by hand.
+"""
 
 from contextlib import contextmanager
 
@@ -9,6 +13,29 @@ from support import REAL_DATA, wipe
 import metabolink
 from metabolink.graph.server import LocalServer
 from metabolink.ingest.demo_files import write_demo_files
+
+SERVER_FIXTURES = {"kg", "scratch_server", "server_526"}
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m and xdist look at the markers
+def pytest_collection_modifyitems(items):
+    for test in items:
+        if any(name in SERVER_FIXTURES or name.endswith("_kg") for name in test.fixturenames):
+            test.add_marker("server")
+        # Side by side, a file's fixtures are still made once, and so is the real database.
+        group = "real" if "real_kg" in test.fixturenames else test.path.stem
+        test.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture(autouse=True)
+def _no_server_without_the_marker(request):
+    def refuse(*_):
+        pytest.fail("This test starts Neo4j. Mark it with @pytest.mark.server.")
+
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.node.get_closest_marker("server"):
+            patch.setattr(LocalServer, "settings", refuse)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

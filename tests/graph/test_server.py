@@ -15,6 +15,7 @@ from metabolink.errors import DatabaseError
 from metabolink.graph import processes
 
 
+@pytest.mark.server
 def test_the_life_of_a_local_server(tmp_path):
     home = tmp_path / "donn\u00e9es de Zo\u00eb"
     kg = metabolink.connect(home)
@@ -92,6 +93,7 @@ def test_a_misspelt_name_makes_no_database(scratch_server, words):
     assert not kg.location.home.exists()
 
 
+@pytest.mark.server
 def test_a_server_follows_its_renamed_folder(tmp_path):
     old, new = metabolink.connect(tmp_path / "old"), metabolink.connect(tmp_path / "new")
     try:

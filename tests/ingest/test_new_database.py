@@ -43,6 +43,7 @@ def test_an_imported_graph_is_the_written_one(local_kg, demo_files, tmp_path, mo
         kg.stop()
 
 
+@pytest.mark.server
 def test_a_file_saved_again_while_it_is_read_is_loaded_next_time(tmp_path, monkeypatch):
     def read_and_be_overtaken(*arguments):
         content = read(*arguments)

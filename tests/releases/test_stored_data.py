@@ -10,6 +10,8 @@ from support import cli_rows, written
 
 import metabolink
 
+pytestmark = pytest.mark.server
+
 FORMATS = sorted(Path(__file__).parent.glob("format_*"))
 # Training writes these, and a model of an earlier release is fitted again when first needed.
 FROM_TRAINING = {"Run", "PREDICTED", "SIMILAR_TO"}
