@@ -12,11 +12,12 @@ from synthetic import DATA, disease_data, drug_data, ones
 from metabolink.errors import InputError, MetabolinkError
 from metabolink.graphml.evaluation.comparison import compare, contenders
 from metabolink.graphml.evaluation.metrics import CURVE_POINTS, assess, assess_pooled
-from metabolink.graphml.evaluation.splits import SPLITS, Fold, folds_of_test_links, make_folds
+from metabolink.graphml.evaluation.splits import Fold, folds_of_test_links, make_folds
 from metabolink.graphml.evaluation.trials import Workers
 from metabolink.graphml.evaluation.tuning import grid_points, tune
 from metabolink.graphml.models import MODEL_NAMES, make_model
 from metabolink.graphml.similarity import sides
+from metabolink.graphml.tasks import TASKS
 
 HERE = Workers(jobs=1)
 EVERYWHERE = np.ones((1, 1), bool)
@@ -87,7 +88,7 @@ def test_ranks_are_among_unknown_pairs_and_averaged_by_target_first():
     assert assess(scores.T, turned)["all"].metrics == found["all"].metrics
 
 
-@pytest.mark.parametrize(("task", "split"), [(t, s) for t in SPLITS for s in SPLITS[t]])
+@pytest.mark.parametrize(("task", "split"), [(t, s) for t in TASKS for s in TASKS[t].splits])
 def test_each_repeat_hides_every_link_once(task, split):
     data = DATA[task]()
     links, folds = data.links.toarray(), make_folds(data, split, 4, 2, seed=3)

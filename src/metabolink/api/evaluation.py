@@ -15,14 +15,15 @@ from metabolink.errors import InputError
 from metabolink.files import OutputFile
 from metabolink.graph.connection import Graph
 from metabolink.graphml.models import DEFAULT_MODEL, make_model, model_class
-from metabolink.store.inputs import link_sources, task_named, tasks_with_links
+from metabolink.graphml.tasks import TASKS, task_named
+from metabolink.questions.finder import Finder
+from metabolink.store.inputs import link_sources, tasks_with_links
 
 if TYPE_CHECKING:
     from metabolink.graphml.evaluation.comparison import Study
     from metabolink.graphml.models.base import Model, Scorer
 
 Names = str | Iterable[str] | None
-PAPERS_MODELS = {"disease": "lmflnc", "drug": "ilmf"}
 
 
 class EvaluationMethods(Connected):
@@ -118,7 +119,7 @@ class EvaluationMethods(Connected):
         searches = {
             one: [
                 grid_points(start, one, values, fixed=settings)
-                for start in contenders(names or [PAPERS_MODELS[one]], one, seed, settings)
+                for start in contenders(names or [TASKS[one].papers_model], one, seed, settings)
                 if "all" not in names or getattr(start, "grids", None)
             ]
             for one in tasks
@@ -149,8 +150,6 @@ class _Plan:
 
     def tasks(self, graph: Graph, task: str | None, models: list[str]) -> list[str]:
         """The one named, or those with links that the split and the models suit."""
-        from metabolink.graphml.evaluation.splits import SPLITS
-
         at_least_one("--repeats", self.repeats)
         if self.test_links and self.split != "pairs":
             raise InputError("--test-links takes the place of --split. Leave one out.")
@@ -160,7 +159,7 @@ class _Plan:
         tasks = tasks_with_links(graph, [self.test_links] if self.test_links else self.links)
         classes = [model_class(name) for name in models if name != "all"]
         suited = [
-            t for t in tasks if self.split in SPLITS[t] and all(t in c.tasks for c in classes)
+            t for t in tasks if self.split in TASKS[t].splits and all(t in c.tasks for c in classes)
         ]
         return suited or tasks
 
@@ -172,13 +171,14 @@ class _Plan:
 
         studies = []
         for task, (links, exclude) in share_out(graph, tasks, self.links, self.exclude).items():
+            excluded = Finder(graph).target_ids(task, exclude)
             if self.test_links:
                 others = [n for n in link_sources(graph, task, None) if n != self.test_links]
                 links = links or others
-                data, test = extract_pair_of_sources(graph, task, links, self.test_links, exclude)
+                data, test = extract_pair_of_sources(graph, task, links, self.test_links, excluded)
                 folds = folds_of_test_links(data, test, self.repeats)
             else:
-                data = extract(graph, task, links, exclude)
+                data = extract(graph, task, links, excluded)
                 folds = make_folds(data, self.split, self.folds, self.repeats, self.seed)
             studies.append(Study(data, folds, links, exclude))
         return studies

@@ -11,10 +11,11 @@ import pyarrow as pa
 
 from metabolink.api.base import Connected, PathLike, at_least_one, each, frame, listed, model_name
 from metabolink.errors import InputError
+from metabolink.graphml.tasks import task_named
 from metabolink.notes import note
 from metabolink.progress import progress
 from metabolink.questions.finder import Finder
-from metabolink.store.inputs import task_named, tasks_with_links
+from metabolink.store.inputs import tasks_with_links
 from metabolink.store.runs import find_run, trained_tasks
 from metabolink.store.sources import consistent_read
 
@@ -124,7 +125,8 @@ class ExportMethods(Connected):
         """What a model is given: `.links` is a scipy matrix, labelled by `.rows` and `.columns`."""
         from metabolink.store.extraction import extract
 
-        return extract(self.graph, task, listed(links), listed(exclude))
+        excluded = Finder(self.graph).target_ids(task, listed(exclude))
+        return extract(self.graph, task, listed(links), excluded)
 
     def networkx(
         self, around: str | Iterable[str] | None = None, *, model: str | None = None

@@ -27,7 +27,6 @@ class ModelMethods(Connected):
         seed: int = 0,
     ) -> pd.DataFrame:
         """Fit a model and write its predictions back, by default for every task that has links."""
-        from metabolink.graphml.evidence.reasons import top_reasons
         from metabolink.graphml.models import DEFAULT_MODEL, make_model, model_class
         from metabolink.questions.train import share_out, train
 
@@ -38,8 +37,7 @@ class ModelMethods(Connected):
         inputs = share_out(graph, tasks, listed(links), listed(exclude))
         models = {one: make_model(name, one, seed, settings) for one in tasks}
         runs = [
-            train(graph, one, models.pop(one), settings or {}, *inputs[one], top, top_reasons)
-            for one in tasks
+            train(graph, one, models.pop(one), settings or {}, *inputs[one], top) for one in tasks
         ]
         return frame([status.run_row(graph, run) for run in runs]).rename(columns={"name": "run"})[
             ["task", "model", "source", "links", "predicted", "run"]

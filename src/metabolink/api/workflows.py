@@ -63,10 +63,9 @@ class WorkflowMethods(SourceMethods, ModelMethods):
         return fetched.merge(loads[["source", "outcome", "release"]], on="source", how="left")
 
     def _train_again(self, run: Run) -> None:
-        from metabolink.graphml.evidence.reasons import top_reasons
         from metabolink.questions.train import fit_again, store
 
-        store(self.graph, fit_again(self.graph, run, top_reasons))
+        store(self.graph, fit_again(self.graph, run))
 
     def demo(self) -> pd.DataFrame:
         """Load the bundled example into this database, train, and return some predictions."""

@@ -31,11 +31,10 @@ def _is_stored(graph: Graph, run: Run) -> bool:
 
 def _refit(graph: Graph, run: Run) -> Model:
     """The run's predicted links are replaced too, so that they agree with its fresh scores."""
-    from metabolink.graphml.evidence.reasons import top_reasons
     from metabolink.questions.train import fit_again, store
 
     announce(f"The stored {run.model} model does not suit this metabolink, and is fitted again.")
-    fit = fit_again(graph, run, top_reasons)
+    fit = fit_again(graph, run)
     try:
         store(graph, fit, in_place_of=run)
     except DatabaseError as error:

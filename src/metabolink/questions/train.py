@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
@@ -18,18 +18,19 @@ from metabolink.graph.bulk import LinkKind, create_links
 from metabolink.graph.connection import Graph
 from metabolink.graph.replacement import replace_links
 from metabolink.graph.writer import Writer, writing
-from metabolink.graphml.data import Array, Axis, Dataset
+from metabolink.graphml.data import Axis, Dataset
+from metabolink.graphml.evidence.reasons import top_reasons
 from metabolink.graphml.models import make_model
 from metabolink.graphml.models.base import Model
 from metabolink.graphml.ranking import best_in_rows, known_pairs, ranks, rounded
 from metabolink.graphml.serialization import dump_model
 from metabolink.graphml.similarity import nearest_neighbours
+from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
 from metabolink.progress import progress
 from metabolink.questions.finder import Finder
 from metabolink.store.extraction import extract
 from metabolink.store.inputs import (
-    TASKS,
     edit_stamps,
     input_stamps,
     known_links,
@@ -43,8 +44,6 @@ NEIGHBOURS = 3  # SIMILAR_TO links from each entity
 MOST_LINKS = 1_000_000  # what one transaction can hold within the server's memory
 
 _AXES: tuple[Axis, Axis] = ("rows", "columns")
-
-Reasons = Callable[[Model, Array, Array], list[str]]
 
 _REPLACE_RUN = """
 CALL () {
@@ -91,12 +90,11 @@ def train(
     links: Sequence[str] | None,
     exclude: Sequence[str],
     top: int,
-    reasons: Reasons,
 ) -> Run:
-    return store(graph, _fit(graph, task, model, overrides, links, exclude, top, reasons))
+    return store(graph, _fit(graph, task, model, overrides, links, exclude, top))
 
 
-def fit_again(graph: Graph, run: Run, reasons: Reasons) -> Fit:
+def fit_again(graph: Graph, run: Run) -> Fit:
     """With the run's links, seed and chosen settings, as far as its model still has those."""
     chosen = dict(setting.partition("=")[::2] for setting in run.overrides)
     offered = make_model(run.model, run.task).settings
@@ -105,7 +103,7 @@ def fit_again(graph: Graph, run: Run, reasons: Reasons) -> Fit:
     overrides = {key: value for key, value in chosen.items() if key in offered}
     model = make_model(run.model, run.task, run.seed, overrides)
     excluded = _excluded(graph, run)
-    return _fit(graph, run.task, model, overrides, run.chosen_links, excluded, run.top, reasons)
+    return _fit(graph, run.task, model, overrides, run.chosen_links, excluded, run.top)
 
 
 def _excluded(graph: Graph, run: Run) -> list[str]:
@@ -127,7 +125,6 @@ def _fit(
     links: Sequence[str] | None,
     exclude: Sequence[str],
     top: int,
-    reasons: Reasons,
 ) -> Fit:
     checksums, edits, digest = consistent_read(
         graph,
@@ -137,7 +134,7 @@ def _fit(
             link_digest(graph, task, links),
         ),
     )
-    data = extract(graph, task, links, exclude)
+    data = extract(graph, task, links, Finder(graph).target_ids(task, exclude))
     if min(top, len(data.rows)) * len(data.columns) > MOST_LINKS:
         raise InputError(
             f"--top {top} would store over {MOST_LINKS:,} links. Store fewer: predict --top and "
@@ -146,7 +143,7 @@ def _fit(
     metabolite_top = _as_many_as_fit(METABOLITE_TOP, len(data.rows))
     with progress(f"Fitting {model.name} on {data.links.nnz:,} {task} links"):
         model.fit(data)
-        predicted = _predictions(model, top, metabolite_top, reasons)
+        predicted = _predictions(model, top, metabolite_top)
         neighbours = {axis: _neighbours(data, axis) for axis in _AXES}
     run = Run(
         id=f"{task}-{model.name}-{uuid.uuid4().hex[:8]}",
@@ -196,7 +193,7 @@ def _as_many_as_fit(wanted: int, entities: int) -> int:
     return max(1, min(wanted, MOST_LINKS // 4 // entities))
 
 
-def _predictions(model: Model, top: int, metabolite_top: int, reasons: Reasons) -> pa.Table:
+def _predictions(model: Model, top: int, metabolite_top: int) -> pa.Table:
     data, scores = model.data_, model.scores()
     if not np.isfinite(scores).all():
         raise InputError(f"{model.name} diverged with these settings. Nothing was changed.")
@@ -210,7 +207,7 @@ def _predictions(model: Model, top: int, metabolite_top: int, reasons: Reasons) 
             "end": pa.array(data.columns.ids).take(columns),
             "score": rounded(scores[rows, columns]),
             "rank": rank[rows, columns],
-            "reason": pa.array(reasons(model, rows, columns), pa.string()),
+            "reason": pa.array(top_reasons(model, rows, columns), pa.string()),
         }
     )
 

@@ -14,7 +14,6 @@ from metabolink.graphml.data import Dataset, Side
 from metabolink.graphml.tested import tested_by_atlas
 from metabolink.notes import note
 from metabolink.progress import progress
-from metabolink.questions.finder import Finder
 from metabolink.store import sides as describe
 from metabolink.store.edits import describe_edits, has_id
 from metabolink.store.inputs import known_links, link_sources, missing_sources, sources_read
@@ -25,10 +24,10 @@ MOST_PAIRS = 250_000_000  # every pair gets a score, which takes about 20 bytes 
 
 
 def extract(
-    graph: Graph, task: str, links: Sequence[str] | None = None, exclude: Sequence[str] = ()
+    graph: Graph, task: str, links: Sequence[str] | None = None, excluded: Sequence[str] = ()
 ) -> Dataset:
-    """The entities that have a link in these sources (default: all), in the order of their ids."""
-    return consistent_read(graph, lambda: _extract(graph, task, links, exclude, None))[0]
+    """The entities that have a link in these sources (default: all), less `excluded` ids."""
+    return consistent_read(graph, lambda: _extract(graph, task, links, excluded, None))[0]
 
 
 def extract_pair_of_sources(
@@ -36,18 +35,18 @@ def extract_pair_of_sources(
     task: str,
     links: Sequence[str] | None,
     test_links: str,
-    exclude: Sequence[str] = (),
+    excluded: Sequence[str] = (),
 ) -> tuple[Dataset, csr_array]:
     """Training data, and the links of `test_links`, over the entities of both."""
     link_sources(graph, task, [test_links])
     training = links or [name for name in link_sources(graph, task, None) if name != test_links]
     if not training or test_links in training:
         raise InputError(f"'{test_links}' cannot be trained on too. Name other links with --links.")
-    return consistent_read(graph, lambda: _extract(graph, task, training, exclude, test_links))
+    return consistent_read(graph, lambda: _extract(graph, task, training, excluded, test_links))
 
 
 def _extract(
-    graph: Graph, task: str, links: Sequence[str] | None, exclude: Sequence[str], test: str | None
+    graph: Graph, task: str, links: Sequence[str] | None, excluded: Sequence[str], test: str | None
 ) -> tuple[Dataset, csr_array]:
     sources = link_sources(graph, task, links)
     if missing := missing_sources(graph, task):
@@ -55,7 +54,6 @@ def _extract(
     if edits := describe_edits(graph):
         only = f"Here, a link counts only if its `source` is {' or '.join(sources)}."
         note("\n".join([*edits, only] if links else edits))
-    excluded = Finder(graph).target_ids(task, exclude)
     with progress(f"Reading the {task} links and what is known of both ends"):
         known = known_links(graph, task, links, excluded)
         if not known:

@@ -1,53 +1,30 @@
-"""The two prediction tasks, and which sources each one reads."""
+"""Which sources and links each task reads, and whether they have changed."""
 
 from __future__ import annotations
 
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from metabolink.errors import LOAD_FIRST, InputError, NotReadyError
 from metabolink.graph.connection import Graph
+from metabolink.graphml.tasks import TASKS, task_named
 from metabolink.store.edits import has_id, link_surplus
 from metabolink.store.source_tables import USER
 from metabolink.store.sources import Source, stored_sources
 
-
-@dataclass(frozen=True)
-class Task:
-    row_label: str
-    target_label: str
-    # What the models draw on beside the links. Any one source of a group will do.
-    needs: dict[str, tuple[str, ...]]
-    relationships: tuple[str, ...]  # those that its models read, as TYPE-End
-
-
-TASKS = {
-    "disease": Task(
-        "Metabolite",
-        "Disease",
-        {
-            "metabolites": ("hmdb",),
-            "disease vocabulary": ("medic", "mesh-descriptors", "mesh-supplements"),
-            "MeSH hierarchy": ("mesh-descriptors", "mesh-trees"),
-            "gene annotations": ("go-annotations",),
-            "GO ontology": ("go",),
-            "disease genes": ("ctd-genes-curated", "ctd-genes-full"),
-            "disease processes": ("ctd-go",),
-        },
-        (
-            *("ASSOCIATED_WITH-Disease", "MAPS_TO-DiseaseTerm", "IS_A-DiseaseTerm"),
-            *("INTERACTS_WITH-Gene", "IN_PATHWAY-Pathway", "ANNOTATED_WITH-GOTerm"),
-            *("IMPLICATED_IN-DiseaseTerm", "INVOLVED_IN-DiseaseTerm"),
-        ),
-    ),
-    "drug": Task(
-        "Measure",
-        "Drug",
-        {"correlations": ("atlas",)},
-        ("ASSOCIATED_WITH-Drug", "CORRELATES_WITH-Drug", "CORRELATES_WITH-Measure"),
-    ),
+# What each task's models draw on beside the links. Any one source of a group will do.
+NEEDS: dict[str, dict[str, tuple[str, ...]]] = {
+    "disease": {
+        "metabolites": ("hmdb",),
+        "disease vocabulary": ("medic", "mesh-descriptors", "mesh-supplements"),
+        "MeSH hierarchy": ("mesh-descriptors", "mesh-trees"),
+        "gene annotations": ("go-annotations",),
+        "GO ontology": ("go",),
+        "disease genes": ("ctd-genes-curated", "ctd-genes-full"),
+        "disease processes": ("ctd-go",),
+    },
+    "drug": {"correlations": ("atlas",)},
 }
 
 # Whether the link `r` counts. Unless sources are `$chosen`, so does one made through Cypher.
@@ -58,12 +35,6 @@ _MAPPINGS = """
 MATCH (d:Disease) WHERE any(source IN d.sources WHERE source IN $sources) WITH d ORDER BY d.id
 RETURN collect([d.id, d.omim_id, [(d)-[:MAPS_TO]->(t) | t.id]])
 """
-
-
-def task_named(name: str) -> Task:
-    if name not in TASKS:
-        raise InputError(f"There is no task '{name}'. Choose disease or drug.")
-    return TASKS[name]
 
 
 def link_sources(graph: Graph, task: str, chosen: Sequence[str] | None) -> list[str]:
@@ -98,7 +69,7 @@ def tasks_with_links(graph: Graph, chosen: Sequence[str] | None = None) -> list[
 
 def sources_read(graph: Graph, task: str, links: Sequence[str] | None) -> dict[str, Source]:
     sources = stored_sources(graph)
-    names = {name for group in TASKS[task].needs.values() for name in group}
+    names = {name for group in NEEDS[task].values() for name in group}
     names.update(links or _with_links(sources, task))
     return {name: source for name, source in sources.items() if name in names}
 
@@ -111,7 +82,7 @@ def input_stamps(graph: Graph, task: str, links: Sequence[str] | None) -> list[s
         + (f" revision {source['revision']}" if "revision" in source else "")
         for name, source in read.items()
     ]
-    if task == "disease":
+    if TASKS[task].annotated:
         query = "MATCH (p:_Part {owner: $owner, current: true}) RETURN p.blob"
         stamps += [f"corrections: {digest}" for (digest,) in graph.read(query, owner=USER)]
         # Another table can give one of these diseases a MeSH or OMIM id.
@@ -151,7 +122,7 @@ def known_links(
 
 def missing_sources(graph: Graph, task: str) -> list[str]:
     loaded = stored_sources(graph)
-    needs = TASKS[task].needs.items()
+    needs = NEEDS[task].items()
     return [f"{what} ({' or '.join(group)})" for what, group in needs if not loaded.keys() & group]
 
 

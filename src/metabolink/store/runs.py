@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from metabolink.errors import NotReadyError
 from metabolink.graph.connection import Graph
-from metabolink.graphml.models import MODEL_NAMES, model_class
+from metabolink.graphml.models import MODEL_NAMES, model_name
+from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
-from metabolink.store.inputs import TASKS, edit_stamps, input_stamps, link_digest
+from metabolink.store.inputs import edit_stamps, input_stamps, link_digest
 from metabolink.store.sources import require_finished
 
 if TYPE_CHECKING:
@@ -151,15 +152,13 @@ def _run(stored: dict[str, Any]) -> Run:
 
 def trained_tasks(graph: Graph, model: str | None) -> set[str]:
     """The tasks that have a run of this model, or by default of any."""
-    return {run.task for run in stored_runs(graph) if model in (None, run.model)}
+    return {run.task for run in stored_runs(graph) if not model or model_name(model) == run.model}
 
 
 def find_run(graph: Graph, task: str, model: str | None = None) -> Run:
     """That model's run, or by default the task's latest."""
     require_finished(graph)
-    name = model.strip().lower() if model else None
-    if name and name not in MODEL_NAMES:
-        model_class(name)  # raises, with the list of models
+    name = model_name(model) if model else None
     for run in stored_runs(graph):
         if run.task == task and name in (None, run.model):
             return run

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 
 from metabolink.graph.connection import Graph
+from metabolink.graphml.tasks import TASKS
 from metabolink.questions.predict.stored import Row
 from metabolink.store.edits import name_of
-from metabolink.store.inputs import IS_CHOSEN, TASKS
+from metabolink.store.inputs import IS_CHOSEN
 from metabolink.store.runs import Run
 
 _DETAILS = """

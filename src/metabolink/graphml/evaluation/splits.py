@@ -9,12 +9,9 @@ from scipy.sparse import csr_array
 
 from metabolink.errors import InputError
 from metabolink.graphml.data import Array, Dataset
+from metabolink.graphml.tasks import TASKS
 from metabolink.graphml.twins import column_groups, column_twins, link_groups, under_any_name
 
-SPLITS = {
-    "disease": ("pairs", "diseases", "metabolites"),
-    "drug": ("pairs", "drugs", "metabolites"),
-}
 TEST_LINKS = "test-links"
 
 
@@ -40,10 +37,10 @@ def make_folds(
     data: Dataset, split: str = "pairs", folds: int = 5, repeats: int = 1, seed: int = 0
 ) -> list[Fold]:
     """Each repeat hides every link once. A fold that would hide all links or none is left out."""
-    if split not in SPLITS[data.task]:
+    task = TASKS[data.task]
+    if split not in task.splits:
         raise InputError(
-            f"The {data.task} task has no split {split!r}. "
-            f"Choose from: {', '.join(SPLITS[data.task])}."
+            f"The {data.task} task has no split {split!r}. Choose from: {', '.join(task.splits)}."
         )
     if folds < 2 or repeats < 1 or seed < 0:
         raise InputError("Use at least 2 folds, at least 1 repeat, and a seed of 0 or more.")
@@ -51,7 +48,7 @@ def make_folds(
     twins, result = column_twins(data), []
     for repeat in range(1, repeats + 1):
         random = np.random.default_rng([seed, repeat])
-        if split == "pairs" and data.task == "disease":
+        if split == "pairs" and not task.screened:
             cells = None
             link_folds = _deal(link_groups(data, rows, columns), folds, random, "links")
         else:

@@ -13,7 +13,7 @@ from metabolink.graphml.data import Array, Dataset, Diseases, Side
 from metabolink.graphml.evidence.traits import Near
 from metabolink.graphml.evidence.vectors import by_row
 from metabolink.graphml.paths import Node, Path
-from metabolink.store.inputs import TASKS
+from metabolink.graphml.tasks import TASKS
 
 LINKED_TO, LINKED_FROM = "-[:ASSOCIATED_WITH]->", "<-[:ASSOCIATED_WITH]-"
 

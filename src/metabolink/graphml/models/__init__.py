@@ -34,11 +34,16 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number"}
 
 
+def model_name(typed: str) -> str:
+    """The built-in model's name, whatever the case in which it was typed."""
+    name = typed.strip().lower()
+    if name not in _CLASSES:
+        raise InputError(f"There is no model {typed!r}. Choose from: {', '.join(MODEL_NAMES)}.")
+    return name
+
+
 def model_class(name: str) -> type[Model]:
-    path = _CLASSES.get(name.strip().lower())
-    if path is None:
-        raise InputError(f"There is no model {name!r}. Choose from: {', '.join(MODEL_NAMES)}.")
-    module, _, attribute = path.rpartition(".")
+    module, _, attribute = _CLASSES[model_name(name)].rpartition(".")
     found: type[Model] = getattr(import_module(f"metabolink.graphml.{module}"), attribute)
     return found
 

@@ -16,11 +16,13 @@ from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Array, Axis, Side
 from metabolink.graphml.ranking import known_pairs, ranks, rounded
 from metabolink.graphml.similarity import similarities
+from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
+from metabolink.questions.finder import Finder
 from metabolink.questions.predict.stored import IS_WHOLE
 from metabolink.store.edits import describe_edits, has_id, name_of
 from metabolink.store.extraction import extract
-from metabolink.store.inputs import IS_CHOSEN, TASKS, link_sources, sources_read
+from metabolink.store.inputs import IS_CHOSEN, link_sources, sources_read
 from metabolink.store.runs import Run
 from metabolink.store.sources import release_of
 
@@ -125,7 +127,8 @@ def similarity(
     """Without `of`, the first side that has this kind: the targets, then the others."""
     if of is not None and of not in SIDES:
         raise InputError(f"--of is one of: {', '.join(SIDES)}.")
-    data = extract(graph, SIDES[of][0] if of else task, names, exclude)
+    task = SIDES[of][0] if of else task
+    data = extract(graph, task, names, Finder(graph).target_ids(task, exclude))
     sides = {name: axis for name, (own, axis) in SIDES.items() if own == data.task}
     offered = {name: similarities(data, axis) for name, axis in sides.items() if of in (None, name)}
     side = next((name for name, kinds in offered.items() if kind in kinds), None)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
+from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
 from metabolink.questions.finder import Finder, Found
 from metabolink.questions.predict.stored import Question, Row, answer, found_in
 from metabolink.questions.predict.tested_pairs import with_tested
-from metabolink.store.inputs import TASKS
 from metabolink.store.runs import METABOLITE_TOP, Run, find_run, trained_tasks
 from metabolink.store.support import merge_isomers, with_support
 

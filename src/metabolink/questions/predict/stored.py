@@ -7,10 +7,10 @@ from typing import Any
 
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
+from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
 from metabolink.questions.finder import Found
 from metabolink.store.edits import has_id, name_of
-from metabolink.store.inputs import TASKS
 from metabolink.store.runs import Run
 
 Row = dict[str, Any]
