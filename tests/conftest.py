@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 from servers import Neo4j526
-from support import REAL_DATA, wipe
+from support import REAL_DATA, copy_graph, wipe
 
 import metabolink
 from metabolink.graph.server import LocalServer
@@ -119,6 +119,13 @@ def demo_kg():
     with _local("demo") as kg:
         kg.demo()
         yield kg
+
+
+@pytest.fixture
+def trained_kg(local_kg, demo_kg):
+    """A copy of the trained demo, in `--db scratch`, for a test that changes it."""
+    copy_graph(demo_kg, local_kg)
+    return local_kg
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from subprocess import PIPE
 
+import saboteur
 from click.testing import CliRunner
 
 from metabolink.cli import main
@@ -15,13 +16,40 @@ ROOT = Path(__file__).parents[1]
 REAL_DATA = ROOT.parent / "shared" / "data"
 
 
-def wipe(kg):
+def _driver(kg):
     """Past metabolink, which would refuse what some tests leave behind."""
-    address = (
-        kg.location if hasattr(kg.location, "uri") else kg.location.address(kg.location.start())
-    )
-    with address.driver() as driver:
+    place = kg.location
+    return (place if hasattr(place, "uri") else place.address(place.start())).driver()
+
+
+def wipe(kg):
+    with _driver(kg) as driver:
         driver.execute_query("MATCH (n) DETACH DELETE n")
+
+
+def copy_graph(original, empty):
+    """With its indexes, tables and models. It is much quicker than loading and training again."""
+    read = original.graph.read
+    schema = [
+        *read("SHOW CONSTRAINTS YIELD createStatement"),
+        *read("SHOW FULLTEXT INDEXES YIELD createStatement"),
+    ]
+    nodes = read("MATCH (n) RETURN elementId(n), labels(n), properties(n)")
+    place = {key: index for index, (key, _, _) in enumerate(nodes)}
+    links = read("MATCH (a)-[r]->(b) RETURN elementId(a), elementId(b), type(r), properties(r)")
+    with _driver(empty) as driver:
+        for (statement,) in schema:
+            driver.execute_query(statement.replace(" FOR ", " IF NOT EXISTS FOR ", 1))
+        driver.execute_query(
+            """
+            UNWIND $nodes AS node CREATE (n:$(node[1])) SET n = node[2]
+            WITH collect(n) AS made
+            UNWIND $links AS link WITH link, made[link[0]] AS a, made[link[1]] AS b
+            CREATE (a)-[r:$(link[2])]->(b) SET r = link[3]
+            """,
+            nodes=[list(node) for node in nodes],
+            links=[[place[a], place[b], *rest] for a, b, *rest in links],
+        )
 
 
 def db_of(kg):
@@ -79,11 +107,20 @@ def _heed_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job's children would ignore it
 
 
-def spawn(db, *words, sabotage=None):
-    """Start a command as a process of its own; see saboteur.py for `sabotage`."""
-    start = [ROOT / "tests" / "saboteur.py", *sabotage] if sabotage else ["-m", "metabolink"]
-    command = [sys.executable, *map(str, [*start, "--db", db, *words])]
+def spawn(db, *words, program=("-m", "metabolink")):
+    """Start a command as a process of its own."""
+    command = [sys.executable, *map(str, [*program, "--db", db, *words])]
     return subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True, preexec_fn=_heed_ctrl_c)
+
+
+def cut_off(db, *words, at, blow="kill"):
+    """Run a command until `at`, such as "after writing nodes"; see saboteur.py. As `finish`."""
+    program = [saboteur.__file__, blow, *at.split(maxsplit=1)]
+    code, errors = finish(spawn(db, *words, program=program))
+    assert saboteur.STRUCK in errors, f"The command never came to '{at}'.\n{errors}"
+    if blow == "kill":
+        assert code == -signal.SIGKILL
+    return code, errors
 
 
 def finish(process):

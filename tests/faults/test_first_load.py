@@ -6,7 +6,7 @@ import time
 
 import psutil
 import pytest
-from support import finish, spawn, written
+from support import cut_off, finish, spawn, written
 
 import metabolink
 from metabolink.graph.processes import alive
@@ -57,8 +57,7 @@ def test_kills_leave_no_half_made_database(new_kg, source):
     finish(client)
 
     # This one gets as far as a running server, with the graph in it but not its tables.
-    saving = ("metabolink.store.source_tables:Store.save", 1, "kill")
-    assert finish(spawn(home, "ingest", source, sabotage=saving))[0] == -signal.SIGKILL
+    cut_off(home, "ingest", source, at="before storing blobs")
     assert new_kg.location.running()
     assert not alive(orphan)
 

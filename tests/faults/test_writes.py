@@ -5,12 +5,10 @@ import threading
 import time
 
 import pytest
-from support import cli, db_of, edited, finish, snapshot, spawn, wipe, written
+from support import cli, cut_off, db_of, edited, finish, snapshot, spawn, wipe, written
 
 from metabolink.errors import NotReadyError
 
-TRANSACT = "metabolink.graph.writer:Writer.transact"
-COMMIT = "neo4j:ManagedTransaction._commit"
 TRAIN = ("train", "disease", "--model", "wknn")
 
 
@@ -30,20 +28,28 @@ def clean(scratch_server, sources):
 
 
 @pytest.mark.parametrize(
-    "sabotage",
+    "point",
     [
-        *((TRANSACT, count, "kill") for count in (2, 5, 10, 13, 14)),
-        *((COMMIT, count, "kill-within") for count in (20, 26, 29)),
-        (TRANSACT, 10, "interrupt"),
+        "after storing blobs",
+        "committing switching tables",
+        "after writing nodes",
+        "committing writing relationships",
+        "after writing relationships",
+        "before marking sources ready",
+        "committing marking sources ready",
+        "before sweeping blobs",
     ],
-    ids=lambda sabotage: f"{sabotage[2]}-{sabotage[1]}",
 )
-def test_an_ingest_that_is_cut_off(clean, local_kg, sources, sabotage):
-    code, errors = finish(spawn("scratch", "ingest", *sources, sabotage=sabotage))
-    if sabotage[2] == "interrupt":
-        assert (code, "run the same command again" in errors) == (130, True)
-    else:
-        assert code == -signal.SIGKILL
+def test_an_ingest_that_is_killed(clean, local_kg, sources, point):
+    cut_off("scratch", "ingest", *sources, at=point)
+    local_kg.ingest(sources)
+    assert snapshot(local_kg) == clean[0]
+
+
+def test_an_ingest_that_is_interrupted(clean, local_kg, sources):
+    point = "after writing relationships"
+    code, errors = cut_off("scratch", "ingest", *sources, at=point, blow="interrupt")
+    assert (code, "run the same command again" in errors) == (130, True)
     local_kg.ingest(sources)
     assert snapshot(local_kg) == clean[0]
 
@@ -51,7 +57,7 @@ def test_an_ingest_that_is_cut_off(clean, local_kg, sources, sabotage):
 def test_a_cut_off_update_is_visible_blocks_answers_and_can_be_undone(clean, kg, sources, tmp_path):
     kg.ingest(sources)
     later = edited(sources[0], tmp_path, "CYP21A2", "RENAMED1")
-    finish(spawn(db_of(kg), "ingest", later, sabotage=(TRANSACT, 5, "kill")))
+    cut_off(db_of(kg), "ingest", later, at="after removing relationships")
     assert kg.status("sources").set_index("name").at["hmdb", "state"] == "loading"
     with pytest.raises(NotReadyError, match="cut off"):
         kg.train()
@@ -75,30 +81,34 @@ def test_a_cut_off_update_is_visible_blocks_answers_and_can_be_undone(clean, kg,
 
 def test_a_cut_off_forget(clean, local_kg, sources, demo_files):
     local_kg.ingest([*sources, demo_files / "demo_ctd_genes.tsv"])
-    finish(spawn("scratch", "forget", "ctd-genes-curated", sabotage=(TRANSACT, 4, "kill")))
+    cut_off("scratch", "forget", "ctd-genes-curated", at="after removing relationships")
     local_kg.forget("ctd-genes-curated")
     assert snapshot(local_kg) == clean[0]
 
 
-@pytest.mark.parametrize("count", [1, 2, 3])
-def test_a_training_that_is_cut_off_leaves_the_old_run_or_the_new(clean, local_kg, sources, count):
+@pytest.mark.parametrize(
+    "point", ["after storing blobs", "committing switching runs", "before sweeping blobs"]
+)
+def test_a_training_that_is_cut_off_leaves_the_old_run_or_the_new(clean, local_kg, sources, point):
     local_kg.ingest(sources)
     local_kg.train("disease", model="wknn", top=2)
     old = snapshot(local_kg)
-    assert finish(spawn("scratch", *TRAIN, sabotage=(TRANSACT, count, "kill-within")))[0] < 0
+    cut_off("scratch", *TRAIN, at=point)
     assert snapshot(local_kg) in (old, clean[1])
     assert len(local_kg.predict(disease="alkaptonuria", known=True)) > 10
     assert cli(local_kg, *TRAIN).exit_code == 0
     assert snapshot(local_kg) == clean[1]
 
 
-@pytest.mark.parametrize(("stage", "count"), [(0, 11), (1, 2)])
-def test_the_server_is_killed(clean, local_kg, sources, stage, count):
+@pytest.mark.parametrize(
+    ("stage", "point"), [(0, "after writing relationships"), (1, "before switching runs")]
+)
+def test_the_server_is_killed(clean, local_kg, sources, stage, point):
     command = TRAIN if stage else ("ingest", *sources)
     if stage:
         local_kg.ingest(sources)
     server = local_kg.location.running().process.pid
-    code, errors = finish(spawn("scratch", *command, sabotage=(TRANSACT, count, server)))
+    code, errors = cut_off("scratch", *command, at=point, blow=server)
     assert (code, "run the same command again" in errors) == (1, True)
     assert cli(local_kg, *command).exit_code == 0
     assert snapshot(local_kg) == clean[stage]

@@ -3,12 +3,10 @@ import zipfile
 
 import psutil
 import pytest
-from support import cli, finish, snapshot, spawn, wipe
+from support import cli, cut_off, finish, snapshot, spawn, wipe
 
 from metabolink.errors import MetabolinkError
 from metabolink.graph.server import LocalServer
-
-SERVER = "metabolink.graph.server:LocalServer"
 
 
 @pytest.fixture(scope="module")
@@ -60,13 +58,9 @@ def test_a_refused_or_failed_restore_changes_nothing(backup, occupied, tmp_path)
 
 def test_a_killed_restore_leaves_the_old_graph_or_the_whole_new_one(backup, occupied):
     before, restore = snapshot(occupied), ("db", "restore", backup[0], "--replace")
-    finish(spawn("scratch", *restore, sabotage=(f"{SERVER}._wait", 1, "kill")))
+    cut_off("scratch", *restore, at="after starting the trial server")
     assert snapshot(occupied) == before
-    # The third call comes just after the rename that decides it.
-    assert (
-        finish(spawn("scratch", *restore, sabotage=(f"{SERVER}._settle_incoming", 3, "kill")))[0]
-        < 0
-    )
+    cut_off("scratch", *restore, at="after adopting the trial's data")
     assert snapshot(occupied, without=()) == backup[1]
     assert occupied.location.trial().running() is None
 
@@ -116,8 +110,7 @@ def test_every_method_holds_the_database_in_use(local_kg, monkeypatch):
 
 def test_a_killed_backup_leaves_no_copy_behind(occupied, demo_files, tmp_path):
     occupied.ingest(demo_files / "demo_go.obo")
-    sabotage = ("zipfile:ZipFile.write", 1, "kill")
-    assert finish(spawn("scratch", "db", "backup", tmp_path / "cut", sabotage=sabotage))[0] < 0
+    cut_off("scratch", "db", "backup", tmp_path / "cut", at="before zipping the backup")
     assert occupied.location.dump.exists()
     assert len(list(tmp_path.iterdir())) == 1
     occupied.status()
