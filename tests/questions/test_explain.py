@@ -6,6 +6,7 @@ from metabolink.errors import InputError
 from metabolink.graphml.evidence import reasons
 from metabolink.graphml.models import make_model
 from metabolink.graphml.paths import drawing, literal
+from metabolink.questions.stored_model import fitted_model
 from metabolink.store.extraction import extract
 from metabolink.store.runs import find_run
 
@@ -59,7 +60,7 @@ def test_people_get_a_query_that_runs(demo_kg):
 
 @pytest.mark.parametrize("task", ["disease", "drug"])
 def test_every_kind_of_reason_is_a_path_in_the_graph(demo_kg, task):
-    model = find_run(demo_kg.graph, task, "evidence").fitted(demo_kg.graph)
+    model = fitted_model(demo_kg.workspace, find_run(demo_kg.graph, task, "evidence"))
     inquiry = reasons.inquire(model, *np.nonzero(model.scores() > 0.01))
     if task == "disease":  # the demo has no pathway that is named after a disease
         names = inquiry.scene.rows.pathway_names

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import IO, Any, Self, TypeVar
 
 import pandas as pd
@@ -13,9 +14,13 @@ from metabolink.graph.connection import Address, Graph
 from metabolink.graph.location import locate
 from metabolink.graph.processes import Running
 from metabolink.graph.server import LocalServer
+from metabolink.questions.workspace import Workspace
+from metabolink.store.sources import consistent_read
+from metabolink.store.version import data_version
 
 PathLike = str | os.PathLike[str]
 Table = PathLike | pd.DataFrame | IO[bytes]
+Result = TypeVar("Result")
 Item = TypeVar("Item", bound=PathLike)
 
 
@@ -24,6 +29,8 @@ class Connected:
         self.location = locate(db)
         self._graph: Graph | None = None
         self._running: Running | None = None
+        self._workspace: Workspace | None = None
+        self._connecting = threading.RLock()
 
     def __enter__(self) -> Self:
         return self
@@ -35,19 +42,34 @@ class Connected:
         """Close the connection. A local server stays up until `stop`."""
         if self._graph:
             self._graph.close()
-        self._graph = self._running = None
+        self._graph = self._running = self._workspace = None
 
     @property
     def graph(self) -> Graph:
-        if self._running and not self._running.alive():
-            self.close()
-        if self._graph is None:
-            if isinstance(self.location, Address):
-                self._graph = Graph(self.location)
-            else:
-                self._running = self.location.start()
-                self._graph = Graph(self.location.address(self._running))
-        return self._graph
+        with self._connecting:
+            if self._running and not self._running.alive():
+                self.close()
+            if self._graph is None:
+                if isinstance(self.location, Address):
+                    self._graph = Graph(self.location)
+                else:
+                    self._running = self.location.start()
+                    self._graph = Graph(self.location.address(self._running))
+            return self._graph
+
+    @property
+    def workspace(self) -> Workspace:
+        """The same one, with its resolvers and models, until the data changes."""
+        with self._connecting:
+            graph = self.graph
+            version = data_version(graph)
+            if self._workspace is None or self._workspace.version != version:
+                self._workspace = Workspace(graph, version)
+            return self._workspace
+
+    def _ask(self, question: Callable[[Workspace], Result]) -> Result:
+        """The answer on one whole state of the data."""
+        return consistent_read(self.graph, lambda: question(self.workspace))
 
     def _new_server(self) -> LocalServer | None:
         """The local server, if its database has yet to be made."""

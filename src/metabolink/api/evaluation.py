@@ -16,7 +16,7 @@ from metabolink.files import OutputFile
 from metabolink.graph.connection import Graph
 from metabolink.graphml.models import DEFAULT_MODEL, make_model, model_class
 from metabolink.graphml.tasks import TASKS, task_named
-from metabolink.questions.finder import Finder
+from metabolink.questions.workspace import Workspace
 from metabolink.store.inputs import link_sources, tasks_with_links
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class EvaluationMethods(Connected):
         if len(tasks) > 1 and (save_folds or scores):
             raise InputError("Saved folds belong to one task. Name it: disease or drug.")
         models = {one: contenders(given, one, seed, settings) for one in tasks}
-        studies = plan.studies(self.graph, tasks)
+        studies = plan.studies(self.workspace, tasks)
         if save_folds:
             command = _command("evaluate", tasks[0], plan.options())
             saved = saved_folds.save_folds(
@@ -124,7 +124,7 @@ class EvaluationMethods(Connected):
             ]
             for one in tasks
         }
-        studies = plan.studies(self.graph, tasks)
+        studies = plan.studies(self.workspace, tasks)
         for study in studies:
             for points in searches[study.data.task]:
                 tuning = tune(study.data, points, study.folds, folds, metric, workers)
@@ -163,15 +163,15 @@ class _Plan:
         ]
         return suited or tasks
 
-    def studies(self, graph: Graph, tasks: list[str]) -> list[Study]:
+    def studies(self, workspace: Workspace, tasks: list[str]) -> list[Study]:
         from metabolink.graphml.evaluation.comparison import Study
         from metabolink.graphml.evaluation.splits import folds_of_test_links, make_folds
         from metabolink.questions.train import share_out
         from metabolink.store.extraction import extract, extract_pair_of_sources
 
-        studies = []
-        for task, (links, exclude) in share_out(graph, tasks, self.links, self.exclude).items():
-            excluded = Finder(graph).target_ids(task, exclude)
+        graph, studies = workspace.graph, []
+        for task, (links, exclude) in share_out(workspace, tasks, self.links, self.exclude).items():
+            excluded = workspace.finder.target_ids(task, exclude)
             if self.test_links:
                 others = [n for n in link_sources(graph, task, None) if n != self.test_links]
                 links = links or others

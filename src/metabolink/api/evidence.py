@@ -9,7 +9,6 @@ import pandas as pd
 
 from metabolink.api.base import Connected, Table, at_least_one, frame, names
 from metabolink.notes import note
-from metabolink.questions.finder import Finder
 from metabolink.store.sources import consistent_read
 
 
@@ -26,10 +25,9 @@ class EvidenceMethods(Connected):
         from metabolink.questions.explain import COLUMNS, explain
 
         pairs = list(product(names(metabolite), names(target)))
-        graph, top = self.graph, at_least_one("--top", top)
-        rows = consistent_read(
-            graph,
-            lambda: [row for one, other in pairs for row in explain(graph, one, other, model, top)],
+        at_least_one("--top", top)
+        rows = self._ask(
+            lambda w: [row for one, other in pairs for row in explain(w, one, other, model, top)],
         )
         return frame(rows, COLUMNS).astype({"rank": "Int64", "contribution": float})
 
@@ -59,7 +57,7 @@ class EvidenceMethods(Connected):
         if background is not None:
             listings[0].entries = [entry for entry in listings[0].entries if entry.altered]
             listings.append(panel_reading.read_background(background, column, background_sheet))
-        graph, finder = self.graph, Finder(self.graph)
+        graph, finder = self.graph, self.workspace.finder
         for listing in listings:
             panel_reading.settle_headings(listing, finder.metabolites, finder.measures)
         entries = [entry for listing in listings for entry in listing.entries]
@@ -72,7 +70,5 @@ class EvidenceMethods(Connected):
             return frame(rows, panel_entries.MATCH_COLUMNS)
         has_background = background is not None or where is not None
         panel.tell_matches(finder, entries, has_background)
-        rows = consistent_read(
-            graph, lambda: panel.rank_targets(graph, entries, has_background, model, top)
-        )
+        rows = self._ask(lambda w: panel.rank_targets(w, entries, has_background, model, top))
         return frame(rows, panel.COLUMNS).astype({"p_value": float, "fdr": float})

@@ -14,7 +14,7 @@ from metabolink.errors import InputError
 from metabolink.graphml.tasks import task_named
 from metabolink.notes import note
 from metabolink.progress import progress
-from metabolink.questions.finder import Finder
+from metabolink.questions.workspace import Workspace
 from metabolink.store.inputs import tasks_with_links
 from metabolink.store.runs import find_run, trained_tasks
 from metabolink.store.sources import consistent_read
@@ -90,19 +90,19 @@ class ExportMethods(Connected):
             raise InputError("--top is for a table of scores, not a matrix.")
         graph, names = self.graph, listed(links)
 
-        def read() -> tuple[Any, export_tables.About]:
+        def read(workspace: Workspace) -> tuple[Any, export_tables.About]:
             chosen = task or self._default_task(what, model, names)
             task_named(chosen)
             if what == "scores":
                 run = find_run(graph, chosen, model)
                 if top and top <= run.top and (stale := run.staleness(graph)):
                     note(stale)
-                return export_tables.scores(graph, run, matrix or as_arrays, top)
+                return export_tables.scores(workspace, run, matrix or as_arrays, top)
             if what == "links":
                 return export_tables.links(graph, chosen, names, matrix or as_arrays)
-            return export_tables.similarity(graph, chosen, of, kind, names, listed(exclude))
+            return export_tables.similarity(workspace, chosen, of, kind, names, listed(exclude))
 
-        content, about = consistent_read(graph, read)
+        content, about = self._ask(read)
         table = content if isinstance(content, pa.Table) else content.table()
         width = table.num_columns
         if identifiers:
@@ -125,7 +125,7 @@ class ExportMethods(Connected):
         """What a model is given: `.links` is a scipy matrix, labelled by `.rows` and `.columns`."""
         from metabolink.store.extraction import extract
 
-        excluded = Finder(self.graph).target_ids(task, listed(exclude))
+        excluded = self.workspace.finder.target_ids(task, listed(exclude))
         return extract(self.graph, task, listed(links), excluded)
 
     def networkx(
@@ -147,7 +147,7 @@ class ExportMethods(Connected):
         centres = each(around)
 
         def read(name: str | None) -> Network:
-            centre = None if name is None else Finder(graph).anything(name)
+            centre = None if name is None else self.workspace.finder.anything(name)
             if centre:
                 require_nodes(graph, centre.label, [centre.id])
             return read_network(graph, centre, model)

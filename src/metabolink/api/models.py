@@ -11,7 +11,6 @@ from metabolink.api.base import Connected, Table, at_least_one, each, frame, lis
 from metabolink.questions import status
 from metabolink.questions.predict import request as asking
 from metabolink.store.inputs import tasks_with_links
-from metabolink.store.sources import consistent_read
 
 
 class ModelMethods(Connected):
@@ -34,10 +33,11 @@ class ModelMethods(Connected):
         name, graph = model or DEFAULT_MODEL, self.graph
         tasks = [task] if task else tasks_with_links(graph, listed(links))
         tasks = [one for one in tasks if one in model_class(name).tasks] or tasks
-        inputs = share_out(graph, tasks, listed(links), listed(exclude))
+        inputs = share_out(self.workspace, tasks, listed(links), listed(exclude))
         models = {one: make_model(name, one, seed, settings) for one in tasks}
         runs = [
-            train(graph, one, models.pop(one), settings or {}, *inputs[one], top) for one in tasks
+            train(self.workspace, one, models.pop(one), settings or {}, *inputs[one], top)
+            for one in tasks
         ]
         return frame([status.run_row(graph, run) for run in runs]).rename(columns={"name": "run"})[
             ["task", "model", "source", "links", "predicted", "run"]
@@ -86,10 +86,7 @@ class ModelMethods(Connected):
             )
             for one_disease, one_drug, one_metabolite, one_measure, one_smiles in asked
         ]
-        graph = self.graph
-        rows = consistent_read(
-            graph, lambda: [row for one in requests for row in asking.predict(graph, one)]
-        )
+        rows = self._ask(lambda w: [row for one in requests for row in asking.predict(w, one)])
         optional = ("listed_under", "ctd_evidence", "pubmed_ids")
         return frame(rows, asking.COLUMNS).astype(
             {"rank": "Int64"} | dict.fromkeys(optional, "string")

@@ -19,7 +19,6 @@ from metabolink.graph.connection import Address
 from metabolink.graph.server import LocalServer
 from metabolink.graph.writer import writing
 from metabolink.notes import collected_notes, note
-from metabolink.questions.finder import Finder
 from metabolink.store.sources import require_finished, stored_sources
 
 Api = TypeVar("Api", bound=Connected)
@@ -105,7 +104,7 @@ class ServerMethods(Connected):
         from metabolink.figures import browser
 
         require_finished(self.graph)
-        found = None if name is None else Finder(self.graph).anything(name)
+        found = None if name is None else self.workspace.finder.anything(name)
         query = browser.opening_query(self.graph, found)
         if isinstance(self.location, Address):
             row = browser.for_other_server(self.location, query)

@@ -11,7 +11,6 @@ from metabolink.api.base import Connected, Table, frame, frame_of_lists, names
 from metabolink.errors import InputError, NameNotResolvedError
 from metabolink.notes import note
 from metabolink.questions import status
-from metabolink.questions.finder import Finder
 from metabolink.questions.load_summary import summary_notes, summary_rows
 
 
@@ -82,7 +81,7 @@ class SourceMethods(Connected):
         """Map a disease to a term for good, or with `None` to no term."""
         from metabolink.ingest.load import correct
 
-        finder = Finder(self.graph)
+        finder = self.workspace.finder
         diseases = {text: finder.disease(text) for text in names(disease)}
         for text, found in diseases.items():
             if found.label != "Disease":
@@ -99,4 +98,6 @@ class SourceMethods(Connected):
         """Run Cypher, read-only unless `write`. Nodes and relationships come as dicts."""
         from metabolink.store.user_queries import run_query
 
+        if write:
+            self._workspace = None
         return frame_of_lists(*run_query(self.graph, cypher, params or {}, write))

@@ -65,7 +65,7 @@ class WorkflowMethods(SourceMethods, ModelMethods):
     def _train_again(self, run: Run) -> None:
         from metabolink.questions.train import fit_again, store
 
-        store(self.graph, fit_again(self.graph, run))
+        store(self.graph, fit_again(self.workspace, run))
 
     def demo(self) -> pd.DataFrame:
         """Load the bundled example into this database, train, and return some predictions."""

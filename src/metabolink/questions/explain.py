@@ -16,6 +16,8 @@ from metabolink.questions.finder import Finder, Found
 from metabolink.questions.predict.from_model import name_in_run, unseen_metabolites, unseen_target
 from metabolink.questions.predict.stored import Row
 from metabolink.questions.predict.tested_pairs import with_tested
+from metabolink.questions.stored_model import fitted_model
+from metabolink.questions.workspace import Workspace
 from metabolink.store.runs import find_run
 from metabolink.store.support import with_support
 
@@ -28,11 +30,14 @@ COLUMNS = (
 Weighed = list[tuple[Reason, float | None]]
 
 
-def explain(graph: Graph, metabolite: str, target: str, model: str | None, top: int) -> list[Row]:
+def explain(
+    workspace: Workspace, metabolite: str, target: str, model: str | None, top: int
+) -> list[Row]:
     """A row for each reason, the strongest first. A pair that has none still gets one."""
-    row, column = _named(Finder(graph), metabolite, target)
+    graph = workspace.graph
+    row, column = _named(workspace.finder, metabolite, target)
     run = find_run(graph, "drug" if column.label == "Drug" else "disease", model)
-    fitted = run.fitted(graph)
+    fitted = fitted_model(workspace, run)
     column = name_in_run(graph, fitted, column)
     verdict, found = _weigh(graph, fitted, row, column)
     pair = {

@@ -28,7 +28,7 @@ from metabolink.graphml.similarity import nearest_neighbours
 from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
 from metabolink.progress import progress
-from metabolink.questions.finder import Finder
+from metabolink.questions.workspace import Workspace
 from metabolink.store.extraction import extract
 from metabolink.store.inputs import (
     edit_stamps,
@@ -65,13 +65,14 @@ class Fit:
 
 
 def share_out(
-    graph: Graph, tasks: list[str], links: list[str], exclude: list[str]
+    workspace: Workspace, tasks: list[str], links: list[str], exclude: list[str]
 ) -> dict[str, tuple[list[str], list[str]]]:
     """Give each task those of `--links` and `--exclude` that are its own."""
+    graph = workspace.graph
     if len(tasks) == 1:
         link_sources(graph, tasks[0], links)
         return {tasks[0]: (links, exclude)}
-    drug_sources, drugs = link_sources(graph, "drug", None), Finder(graph).drugs
+    drug_sources, drugs = link_sources(graph, "drug", None), workspace.finder.drugs
     for_drugs = {*drug_sources, *(text for text in exclude if drugs.match(text).tier)}
     return {
         task: (
@@ -83,7 +84,7 @@ def share_out(
 
 
 def train(
-    graph: Graph,
+    workspace: Workspace,
     task: str,
     model: Model,
     overrides: Mapping[str, object],
@@ -91,10 +92,10 @@ def train(
     exclude: Sequence[str],
     top: int,
 ) -> Run:
-    return store(graph, _fit(graph, task, model, overrides, links, exclude, top))
+    return store(workspace.graph, _fit(workspace, task, model, overrides, links, exclude, top))
 
 
-def fit_again(graph: Graph, run: Run) -> Fit:
+def fit_again(workspace: Workspace, run: Run) -> Fit:
     """With the run's links, seed and chosen settings, as far as its model still has those."""
     chosen = dict(setting.partition("=")[::2] for setting in run.overrides)
     offered = make_model(run.model, run.task).settings
@@ -102,15 +103,16 @@ def fit_again(graph: Graph, run: Run) -> Fit:
         note(f"{run.model} no longer has these settings: {', '.join(gone)}.")
     overrides = {key: value for key, value in chosen.items() if key in offered}
     model = make_model(run.model, run.task, run.seed, overrides)
-    excluded = _excluded(graph, run)
-    return _fit(graph, run.task, model, overrides, run.chosen_links, excluded, run.top)
+    excluded = _excluded(workspace, run)
+    return _fit(workspace, run.task, model, overrides, run.chosen_links, excluded, run.top)
 
 
-def _excluded(graph: Graph, run: Run) -> list[str]:
+def _excluded(workspace: Workspace, run: Run) -> list[str]:
     """As typed; or if that no longer matches, the linked targets that the run has no links for."""
     try:
-        Finder(graph).target_ids(run.task, run.excluded)
+        workspace.finder.target_ids(run.task, run.excluded)
     except NameNotResolvedError:
+        graph = workspace.graph
         query = "MATCH ()-[:PREDICTED {run: $run}]->(t) RETURN DISTINCT t.id"
         scored = {target for (target,) in graph.read(query, run=run.id)}
         return sorted(known_links(graph, run.task, run.chosen_links).keys() - scored)
@@ -118,7 +120,7 @@ def _excluded(graph: Graph, run: Run) -> list[str]:
 
 
 def _fit(
-    graph: Graph,
+    workspace: Workspace,
     task: str,
     model: Model,
     overrides: Mapping[str, object],
@@ -126,6 +128,7 @@ def _fit(
     exclude: Sequence[str],
     top: int,
 ) -> Fit:
+    graph = workspace.graph
     checksums, edits, digest = consistent_read(
         graph,
         lambda: (
@@ -134,7 +137,7 @@ def _fit(
             link_digest(graph, task, links),
         ),
     )
-    data = extract(graph, task, links, Finder(graph).target_ids(task, exclude))
+    data = extract(graph, task, links, workspace.finder.target_ids(task, exclude))
     if min(top, len(data.rows)) * len(data.columns) > MOST_LINKS:
         raise InputError(
             f"--top {top} would store over {MOST_LINKS:,} links. Store fewer: predict --top and "

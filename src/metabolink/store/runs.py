@@ -6,18 +6,16 @@ import json
 import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from metabolink.errors import NotReadyError
+from metabolink.graph import blobs
 from metabolink.graph.connection import Graph
 from metabolink.graphml.models import MODEL_NAMES, model_name
 from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
 from metabolink.store.inputs import edit_stamps, input_stamps, link_digest
 from metabolink.store.sources import require_finished
-
-if TYPE_CHECKING:
-    from metabolink.graphml.models.base import Model
 
 # Raise this when a model stores other things, or would learn others from the same data.
 MODEL_VERSION = 1
@@ -121,15 +119,19 @@ class Run:
             f"Run: {self.command}"
         )
 
-    def fitted(self, graph: Graph) -> Model:
-        """The model, for fresh scores. A run whose sources have changed gives none."""
-        from metabolink.questions.stored_model import fitted_model
-
+    def require_current(self, graph: Graph) -> None:
+        """Refuse if the sources have changed. Edits through Cypher only get a note."""
         if changed := self._changed_inputs(graph):
             raise NotReadyError(self._stale_message(changed))
         if not self.outdated and (edited := self._edited(graph)):  # a new fit takes edits in
             note(self._stale_message(edited))
-        return fitted_model(graph, self)
+
+    def stored_model(self, graph: Graph) -> bytes | None:
+        """None if it is outdated, or has been deleted."""
+        query = "MATCH (b:_Blob) WHERE b.id STARTS WITH $key RETURN 1 LIMIT 1"
+        if self.outdated or not graph.read(query, key=f"{self.blob}/"):
+            return None
+        return blobs.get(graph, self.blob)
 
 
 def _differing(stamps: list[str], others: list[str]) -> list[str]:

@@ -18,8 +18,9 @@ from metabolink.graphml.ranking import known_pairs, ranks, rounded
 from metabolink.graphml.similarity import similarities
 from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
-from metabolink.questions.finder import Finder
 from metabolink.questions.predict.stored import IS_WHOLE
+from metabolink.questions.stored_model import fitted_model
+from metabolink.questions.workspace import Workspace
 from metabolink.store.edits import describe_edits, has_id, name_of
 from metabolink.store.extraction import extract
 from metabolink.store.inputs import IS_CHOSEN, link_sources, sources_read
@@ -55,7 +56,7 @@ class Matrix:
 
 
 def scores(
-    graph: Graph, run: Run, as_matrix: bool, top: int | None
+    workspace: Workspace, run: Run, as_matrix: bool, top: int | None
 ) -> tuple[pa.Table | Matrix, About]:
     """Every pair, known ones too; or with `top`, each target's best new ones."""
     about = _about(dict(release.partition(": ")[::2] for release in run.releases)) | {
@@ -66,8 +67,8 @@ def scores(
         "command": run.command,
     }
     if top and not as_matrix and top <= run.top:
-        return _stored_scores(graph, run, top), about
-    model = run.fitted(graph)
+        return _stored_scores(workspace.graph, run, top), about
+    model = fitted_model(workspace, run)
     data, values = model.data_, model.scores()
     if as_matrix:
         return Matrix(values, data.rows, data.columns), about
@@ -117,7 +118,7 @@ def links(
 
 
 def similarity(
-    graph: Graph,
+    workspace: Workspace,
     task: str,
     of: str | None,
     kind: str | None,
@@ -128,7 +129,7 @@ def similarity(
     if of is not None and of not in SIDES:
         raise InputError(f"--of is one of: {', '.join(SIDES)}.")
     task = SIDES[of][0] if of else task
-    data = extract(graph, task, names, Finder(graph).target_ids(task, exclude))
+    data = extract(workspace.graph, task, names, workspace.finder.target_ids(task, exclude))
     sides = {name: axis for name, (own, axis) in SIDES.items() if own == data.task}
     offered = {name: similarities(data, axis) for name, axis in sides.items() if of in (None, name)}
     side = next((name for name, kinds in offered.items() if kind in kinds), None)

@@ -17,6 +17,8 @@ from metabolink.notes import note
 from metabolink.questions.finder import Finder
 from metabolink.questions.panel.entries import Entry, match_rows
 from metabolink.questions.predict.stored import Row
+from metabolink.questions.stored_model import fitted_model
+from metabolink.questions.workspace import Workspace
 from metabolink.store.inputs import tasks_with_links
 from metabolink.store.runs import find_run
 from metabolink.store.sides import membership, positions
@@ -124,21 +126,22 @@ def tell_matches(finder: Finder, entries: list[Entry], has_background: bool) -> 
 
 
 def rank_targets(
-    graph: Graph, entries: list[Entry], has_background: bool, model: str | None, top: int
+    workspace: Workspace, entries: list[Entry], has_background: bool, model: str | None, top: int
 ) -> list[Row]:
+    graph = workspace.graph
     altered, tasks = [entry for entry in entries if entry.altered], tasks_with_links(graph)
     rows = []
     if "disease" in tasks or "drug" not in tasks:
         compounds = _ids(entry.metabolite for entry in altered)
         if compounds:
-            diseases = _diseases(graph, model)
+            diseases = _diseases(workspace, model)
             linked = len(compounds.intersection(diseases.rows.ids))
             note(f"{linked:,} of the {len(compounds):,} altered metabolites have a disease link.")
             measured = _ids(entry.metabolite for entry in entries) if has_background else None
             rows += diseases.ranked(compounds, measured, top)
         else:
             note("No altered entry is a single compound, so no disease is ranked.")
-    drugs = _drugs(graph)
+    drugs = workspace.cached("drug candidates", lambda: _drugs(graph))
     screened = set(drugs.rows.ids)
     covered = [entry.measure for entry in altered if entry.measure and entry.measure.id in screened]
     note(f"The atlas covers {len(covered):,} of the {len(altered):,} altered entries.")
@@ -154,9 +157,9 @@ def _ids(entities: Iterable[Entity | None]) -> set[str]:
     return {entity.id for entity in entities if entity}
 
 
-def _diseases(graph: Graph, model_name: str | None) -> Candidates:
-    run = find_run(graph, "disease", model_name)
-    model = run.fitted(graph)
+def _diseases(workspace: Workspace, model_name: str | None) -> Candidates:
+    run = find_run(workspace.graph, "disease", model_name)
+    model = fitted_model(workspace, run)
     note(f"Diseases are ranked by {run.model}, trained on {', '.join(run.links)}.")
     data = model.data_
     known, scores = known_pairs(data), model.scores()

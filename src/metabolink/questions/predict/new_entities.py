@@ -13,20 +13,22 @@ from metabolink.errors import InputError
 from metabolink.formats import sheet
 from metabolink.formats.grid import TableSource
 from metabolink.formats.numbers import parse_number
-from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Axis, Metabolites, Resembling
 from metabolink.names.entities import Match, Resolver
 from metabolink.notes import note
-from metabolink.questions.finder import Finder
 from metabolink.questions.predict.from_model import new_entities
 from metabolink.questions.predict.stored import Question, Row
+from metabolink.questions.stored_model import fitted_model
+from metabolink.questions.workspace import Workspace
 from metabolink.store.runs import Run, find_run
 from metabolink.store.sides import positions
 
 VALUE_HEADINGS = ("similarity", "score", "correlation", "value", "r")
 
 
-def by_structure(graph: Graph, run: Run, smiles: str, questions: list[Question]) -> list[Row]:
+def by_structure(
+    workspace: Workspace, run: Run, smiles: str, questions: list[Question]
+) -> list[Row]:
     from rdkit import Chem, rdBase
     from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
@@ -36,9 +38,9 @@ def by_structure(graph: Graph, run: Run, smiles: str, questions: list[Question])
         if molecule is None:
             raise InputError(f"'{smiles}' is not valid SMILES. Quote it for the shell.")
         key = Chem.MolToInchiKey(molecule)
-    for same in Finder(graph).metabolites.match(key).entities if key else ():
+    for same in workspace.finder.metabolites.match(key).entities if key else ():
         note(f"HMDB has this compound: {same}. --metabolite draws on more than its structure.")
-    model = run.fitted(graph)
+    model = fitted_model(workspace, run)
     fitted = model.data_.rows
     assert isinstance(fitted, Metabolites)
     compound = replace(
@@ -64,21 +66,21 @@ def by_structure(graph: Graph, run: Run, smiles: str, questions: list[Question])
 
 
 def by_similarity(
-    graph: Graph, path: TableSource, model_name: str | None, question: Question
+    workspace: Workspace, path: TableSource, model_name: str | None, question: Question
 ) -> tuple[Run, list[Row]]:
     """Known drugs or measures down the first column, and a column for each new one."""
     table = sheet.read_sheet(path, ("drug", "measure", "name", *VALUE_HEADINGS))
     header, lines = _names_first(table)
     if len(header) < 2:
         raise InputError(f"{path}: give known drugs or measures, and beside them the similarities.")
-    finder, texts = Finder(graph), [line.cells[0] for line in lines]
+    finder, texts = workspace.finder, [line.cells[0] for line in lines]
     kinds: list[tuple[Axis, Resolver]] = [("columns", finder.drugs), ("rows", finder.measures)]
     axis, resolver, matches = max(
         ((axis, resolver, resolver.match_all(texts)) for axis, resolver in kinds),
         key=lambda kind: sum(bool(match.entities) for match in kind[2].values()),
     )
-    run = find_run(graph, "drug", model_name)
-    model = run.fitted(graph)
+    run = find_run(workspace.graph, "drug", model_name)
+    model = fitted_model(workspace, run)
     position = positions(model.data_.side(axis).ids)
     similarity = np.zeros((len(header) - 1, len(position)))
     seen: dict[int, int] = {}

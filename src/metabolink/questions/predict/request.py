@@ -10,10 +10,12 @@ from metabolink.graph.connection import Graph
 from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
 from metabolink.questions.finder import Finder, Found
-from metabolink.questions.predict.stored import Question, Row, answer, found_in
+from metabolink.questions.predict.stored import Question, Row, found_in, stored_answer
 from metabolink.questions.predict.tested_pairs import with_tested
+from metabolink.questions.workspace import Workspace
 from metabolink.store.runs import METABOLITE_TOP, Run, find_run, trained_tasks
 from metabolink.store.support import merge_isomers, with_support
+from metabolink.wording import option
 
 if TYPE_CHECKING:
     from metabolink.formats.grid import TableSource
@@ -67,8 +69,8 @@ class Request:
         return [f"--{o.replace('_', '-')}" for o in options if getattr(self, o) is not None]
 
 
-def predict(graph: Graph, request: Request) -> list[Row]:
-    finder = Finder(graph)
+def predict(workspace: Workspace, request: Request) -> list[Row]:
+    graph, finder = workspace.graph, workspace.finder
     allowed = None if request.biospecimen is None else found_in(graph, request.biospecimen)
     question = Question(
         known=request.known, all_candidates=request.candidates == "all", allowed=allowed
@@ -83,11 +85,13 @@ def predict(graph: Graph, request: Request) -> list[Row]:
 
         question = replace(question, top=request.top or TARGET_TOP)
         if request.similar_to is not None:
-            run, rows = newcomers.by_similarity(graph, request.similar_to, request.model, question)
+            run, rows = newcomers.by_similarity(
+                workspace, request.similar_to, request.model, question
+            )
         else:
             run = find_run(graph, "disease", request.model)
             asked = [replace(question, target=target) for target in targets]
-            rows = newcomers.by_structure(graph, run, request.smiles or "", asked)
+            rows = newcomers.by_structure(workspace, run, request.smiles or "", asked)
         return _told(with_tested(graph, run, with_support(graph, run, rows)), [run])
 
     compound = _compound(graph, finder, request)
@@ -99,7 +103,7 @@ def predict(graph: Graph, request: Request) -> list[Row]:
         depth = max(top, run.top) if request.merge_isomers and not compound and not allowed else top
         for target in targets:
             asking = replace(question, target=target, metabolite=compound, top=depth)
-            found = with_support(graph, run, _answer(graph, run, asking))
+            found = with_support(graph, run, _answer(workspace, run, asking))
             found = _first(merge_isomers(found), top) if request.merge_isomers else found
             rows += with_tested(graph, run, found)
     if compound and not rows:
@@ -109,16 +113,32 @@ def predict(graph: Graph, request: Request) -> list[Row]:
     return _told(rows, runs)
 
 
-def _answer(graph: Graph, run: Run, question: Question) -> list[Row]:
-    """The best overall leave out the pairs that the atlas tested, which are no predictions."""
-    if question.target or question.metabolite or "atlas" not in run.links:
-        return answer(graph, run, question)
-    note("Drug pairs that the atlas tested are left out. To see them, name a --drug or --measure.")
-    if run.links == ["atlas"]:
-        return []
-    from metabolink.questions.predict.from_model import score_afresh
+def _answer(workspace: Workspace, run: Run, question: Question) -> list[Row]:
+    """From the stored links where they suffice, else from the fitted model."""
+    if not (question.target or question.metabolite) and "atlas" in run.links:
+        note(
+            "Drug pairs that the atlas tested are left out. To see them, give "
+            f"{option('drug')} or {option('measure')}."
+        )
+        return [] if run.links == ["atlas"] else _from_model(workspace, run, question)
+    rows = stored_answer(workspace.graph, run, question)
+    if rows is None:
+        return _from_model(workspace, run, question)
+    if stale := run.staleness(workspace.graph):
+        note(stale)
+    elif run.outdated:
+        note(f"Another version of metabolink stored these scores. For this one's: {run.command}")
+    return rows
 
-    return score_afresh(graph, run.fitted(graph), question)
+
+def _from_model(workspace: Workspace, run: Run, question: Question) -> list[Row]:
+    from metabolink.questions.predict.from_model import score_afresh
+    from metabolink.questions.stored_model import fitted_model
+    from metabolink.store.sides import require_nodes
+
+    for asked in filter(None, (question.metabolite, question.target)):
+        require_nodes(workspace.graph, asked.label, [asked.id])
+    return score_afresh(workspace.graph, fitted_model(workspace, run), question)
 
 
 def _why_none(request: Request, compound: Found, allowed: set[str] | None) -> str:

@@ -1,4 +1,4 @@
-"""Answers `predict`: from the stored links where they suffice, else from the fitted model."""
+"""A question for one run, and its answer from the stored links."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from typing import Any
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.tasks import TASKS
-from metabolink.notes import note
 from metabolink.questions.finder import Found
 from metabolink.store.edits import has_id, name_of
 from metabolink.store.runs import Run
@@ -31,23 +30,7 @@ class Question:
     allowed: set[str] | None = field(default=None, repr=False)  # metabolites, if not all
 
 
-def answer(graph: Graph, run: Run, question: Question) -> list[Row]:
-    rows = _stored(graph, run, question)
-    if rows is None:
-        from metabolink.questions.predict.from_model import score_afresh
-        from metabolink.store.sides import require_nodes
-
-        for asked in filter(None, (question.metabolite, question.target)):
-            require_nodes(graph, asked.label, [asked.id])
-        return score_afresh(graph, run.fitted(graph), question)
-    if stale := run.staleness(graph):
-        note(stale)
-    elif run.outdated:
-        note(f"Another version of metabolink stored these scores. For this one's: {run.command}")
-    return rows
-
-
-def _stored(graph: Graph, run: Run, question: Question) -> list[Row] | None:
+def stored_answer(graph: Graph, run: Run, question: Question) -> list[Row] | None:
     """None unless the stored links are sure to hold the whole answer."""
     target, metabolite = question.target, question.metabolite
     if question.known or question.all_candidates or (target and target.label == "DiseaseTerm"):
