@@ -54,7 +54,7 @@ def repository(tmp_path, monkeypatch):
         server.pins.write_text("".join(f"test:part{n}:1: {d}\n" for n, d in enumerate(digests)))
         monkeypatch.setenv("METABOLINK_MAVEN", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("METABOLINK_CACHE", str(tmp_path / "cache"))
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.released.set()
         server.shutdown()
