@@ -19,7 +19,8 @@ import usual_loader
 import metabolink
 from metabolink.ingest.load import create, ingest
 from metabolink.ingest.plan import plan
-from metabolink.ingest.readers import ReadOptions, read
+from metabolink.ingest.source import ReadOptions
+from metabolink.ingest.sources import read
 from metabolink.store.schema import LINKS, NODES
 
 CHANGED = 0.01

@@ -16,7 +16,7 @@ import zipfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from metabolink.ingest.readers import read, recognise
+from metabolink.ingest.sources import read, recognise
 
 NS = "{http://www.hmdb.ca}"
 FIELD_NAMES = """accession name status smiles inchikey chemical_formula monisotopic_molecular_weight

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from metabolink.errors import InputError
-from metabolink.graph.folders import data_folder
+from metabolink.folders import data_folder
 
 
 @contextmanager

@@ -12,8 +12,8 @@ from click.testing import CliRunner
 from support import cli, cli_rows, edited, snapshot
 
 from metabolink.cli import main
-from metabolink.ingest.catalogue import CATALOGUE, Copy
-from metabolink.ingest.readers import recognise
+from metabolink.ingest.source import Copy
+from metabolink.ingest.sources import SOURCES, publications, recognise
 
 
 def test_the_demo_keeps_out_of_other_data(local_kg, demo_kg, demo_files, monkeypatch):
@@ -33,7 +33,7 @@ def test_build_does_everything_and_then_only_what_changed(
     site = tmp_path / "site"
     site.mkdir()
     for file in demo_files.iterdir():
-        shutil.copy(file, site / CATALOGUE[recognise(file)].file_name)
+        shutil.copy(file, site / publications()[recognise(file)].file_name)
     handler = functools.partial(SimpleHTTPRequestHandler, directory=site)
     build = ("build", "hmdb", "medic", "atlas", "--to", tmp_path / "downloads")
 
@@ -49,7 +49,7 @@ def test_build_does_everything_and_then_only_what_changed(
         assert {row["outcome"] for row in cli_rows(local_kg, *build)} == {"unchanged"}
         assert runs() == first
         later = edited(demo_files / "demo_hmdb.xml", tmp_path, "Hydrocortisone", "Compound F")
-        shutil.copy(later, site / CATALOGUE["hmdb"].file_name)
+        shutil.copy(later, site / publications()["hmdb"].file_name)
         assert cli(local_kg, *build).exit_code == 0
         server.shutdown()
     assert {task: run == first[task] for task, run in runs().items()} == {
@@ -77,7 +77,11 @@ def test_build_ends_in_predictions_though_hmdb_is_blocked(
         threading.Thread(target=server.serve_forever, daemon=True).start()
         site = f"http://127.0.0.1:{server.server_port}"
         places = {"address": f"{site}/blocked", "copy": Copy("OmniPath", f"{site}/{copy}")}
-        monkeypatch.setitem(CATALOGUE, "hmdb", replace(CATALOGUE["hmdb"], **places))
+        monkeypatch.setitem(
+            SOURCES,
+            "hmdb",
+            replace(SOURCES["hmdb"], publication=replace(publications()["hmdb"], **places)),
+        )
         first = cli(local_kg, *build)
         if copy == "gone":
             assert (first.exit_code, f"open {site}/blocked" in first.stderr) == (1, True)

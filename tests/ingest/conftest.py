@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from metabolink.ingest.demo_files import write_demo_files
-from metabolink.ingest.readers import ReadOptions, read, recognise
+from metabolink.ingest.source import ReadOptions
+from metabolink.ingest.sources import read, recognise
 from metabolink.store.schema import LINKS, NODES, SCHEMAS
 
 EXAMPLES = Path(__file__).with_name("examples")

@@ -14,11 +14,11 @@ from filelock import FileLock
 
 from metabolink.errors import DownloadError, InputError
 from metabolink.ingest import transfer
-from metabolink.ingest.catalogue import CATALOGUE, Copy
 from metabolink.ingest.download import addresses, download
-from metabolink.ingest.readers import READERS
+from metabolink.ingest.source import Copy
+from metabolink.ingest.sources import SOURCES, publications
 
-MEDIC = CATALOGUE["medic"].file_name
+MEDIC = publications()["medic"].file_name
 PAGE = b"<!DOCTYPE html><html><body>Prove that you are human</body></html>"
 
 
@@ -183,12 +183,12 @@ def test_a_failure_keeps_the_earlier_copy_and_does_not_stop_the_rest(server, tmp
 
 def test_the_large_file_is_fetched_only_by_name(server, tmp_path):
     fetched = {row["source"] for row in download([], tmp_path, pause=0)}
-    assert set(CATALOGUE) - fetched == {"ctd-genes-full", "mesh-trees"}
+    assert set(publications()) - fetched == {"ctd-genes-full", "mesh-trees"}
 
 
 def test_a_pinned_file_must_match_its_checksum(server, tmp_path, monkeypatch):
-    entry = replace(CATALOGUE["atlas"], address=f"{server.address}/met_drug.mat")
-    monkeypatch.setitem(CATALOGUE, "atlas", entry)
+    entry = replace(publications()["atlas"], address=f"{server.address}/met_drug.mat")
+    monkeypatch.setitem(SOURCES, "atlas", replace(SOURCES["atlas"], publication=entry))
     monkeypatch.delenv("METABOLINK_MIRROR")
     assert "published checksum" in fetch(tmp_path, "atlas")["message"]
 
@@ -211,23 +211,19 @@ def test_bad_requests_are_refused_before_any_transfer(server, tmp_path):
 
 def test_mesh_is_sought_under_the_neighbouring_year_too():
     def names(today):
-        found = addresses(CATALOGUE["mesh-descriptors"], None, today)
+        found = addresses(publications()["mesh-descriptors"], None, today)
         return [address.rpartition("/")[2] for address in found]
 
     assert names(date(2027, 1, 2)) == ["desc2027.gz", "desc2026.gz"]
     assert names(date(2026, 12, 1)) == ["desc2026.gz", "desc2027.gz"]
 
 
-def test_every_slot_has_a_publisher_and_a_reader():
-    assert set(CATALOGUE) == set(READERS) - {"links", "hmdb-links"}
-
-
 @pytest.fixture
 def hmdb(server, sample, monkeypatch):
     """HMDB's publisher and OmniPath's copy are both the test's server. Only the copy has a file."""
     copy = Copy("OmniPath", f"{server.address}/copy.zip")
-    entry = replace(CATALOGUE["hmdb"], address=f"{server.address}/hmdb.zip", copy=copy)
-    monkeypatch.setitem(CATALOGUE, "hmdb", entry)
+    entry = replace(publications()["hmdb"], address=f"{server.address}/hmdb.zip", copy=copy)
+    monkeypatch.setitem(SOURCES, "hmdb", replace(SOURCES["hmdb"], publication=entry))
     monkeypatch.delenv("METABOLINK_MIRROR")
     server.files["copy.zip"] = sample("hmdb")
     return entry

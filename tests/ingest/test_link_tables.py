@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from metabolink.errors import InputError
 from metabolink.formats import stream
 from metabolink.formats.grid import table_source
-from metabolink.ingest.linking.user_links import DISEASE_LINKS, place_disease_links
 from metabolink.ingest.plan import plan
-from metabolink.ingest.readers import ReadOptions, read
+from metabolink.ingest.source import ReadOptions
+from metabolink.ingest.sources import read
+from metabolink.ingest.sources.user_links import DISEASE_LINKS, place_disease_links
 from metabolink.store.source_tables import Store
 from metabolink.store.tables import table
 
@@ -116,7 +117,7 @@ def test_several_diseases_take_their_own_ids_and_hmdbs_name_stays_whole():
 @pytest.mark.parametrize(
     ("rows", "said"),
     [
-        ("metabolite,disease,label\na,X,1\nb,X,?", r"line 3: '\?' under 'label'.*--where"),
+        ("metabolite,disease,label\na,X,1\nb,X,?", r"line 3: '\?' under 'label'.*`where=`"),
         ("metabolite,disease,label\na,X,1\nb,X,2", "line 3: '2' under 'label'"),
         ("metabolite,disease,association\na,X,positive\nb,X,negative", "line 2: 'positive'"),
         ("metabolite,disease,ok\na,X,1\nb,X,0", "may say which rows are links"),
@@ -157,7 +158,7 @@ def test_the_sheet_is_the_visible_one_or_the_named_one():
     assert pairs(one, sheet="b") == pairs(both, sheet="B") == ["b:x"]
     unknown_headings = as_workbook(sheets | {"b": [["Substanz", "Krankheit"]] * 4})
     for saved in (both, unknown_headings):
-        with pytest.raises(InputError, match=r"sheets 'b', 'a'. Choose one with --sheet"):
+        with pytest.raises(InputError, match=r"sheets 'b', 'a'. Choose one with `sheet=`"):
             content_of(saved)
     with pytest.raises(InputError, match="no sheet 'c'"):
         content_of(both, sheet="c")

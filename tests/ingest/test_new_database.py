@@ -8,7 +8,7 @@ from support import edited, snapshot, written
 import metabolink
 from metabolink.errors import InputError
 from metabolink.graph import bulk
-from metabolink.ingest.readers import read
+from metabolink.ingest.sources import read
 
 EXAMPLES = Path(__file__).with_name("examples")
 AWKWARD = "a;b|c\\n 'd' \U0001f600 :ID `x` $y"

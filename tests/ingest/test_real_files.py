@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from metabolink.errors import InputError
-from metabolink.ingest.readers import read, recognise
-from metabolink.ingest.readers.ctd_header import require_processes
+from metabolink.ingest.sources import read, recognise
+from metabolink.ingest.sources.ctd_go import require_processes
 from metabolink.names.measures import known_measures
 
 DATA = Path(__file__).parents[3] / "shared" / "data"

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from metabolink.errors import InputError
 from metabolink.formats import stream
 from metabolink.ingest.demo_files import write_demo_files
-from metabolink.ingest.readers import UnknownFileError, read, recognise
+from metabolink.ingest.sources import UnknownFileError, read, recognise
 
 
 def zipped(*contents):

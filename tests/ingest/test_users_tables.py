@@ -82,7 +82,7 @@ def test_a_workbook_with_a_far_stray_cell_is_refused(load):
 
 def test_columns_can_be_named(load):
     text = "Substanz;Krankheit\nUrea;Gicht\n"
-    with pytest.raises(InputError, match=r"(?s)has 'Substanz', 'Krankheit'.*--target-column"):
+    with pytest.raises(InputError, match=r"(?s)has 'Substanz', 'Krankheit'.*`target_column=`"):
         load(text)
     content = load(text, "links", metabolite_column="substanz", target_column="Krankheit")
     assert links(content) == [("Urea", None, "gicht")]
@@ -101,8 +101,8 @@ def test_a_table_of_drugs(load, header):
     [
         ("metabolite,disease\na,X\n2,3-Butanediol,X\n", "line 3: there are more cells"),
         ('metabolite,disease\na,X\n"b,X\nc,X\n', "line 3: a double quote"),
-        ("metabolite,disease,drug\na,X,Y\n", "Choose one with --target-column"),
-        ("gene,disease\na,X\n", "--metabolite-column"),
+        ("metabolite,disease,drug\na,X,Y\n", "Choose one with `target_column=`"),
+        ("gene,disease\na,X\n", "`metabolite_column=`"),
         ("metabolite,disease\na,\nb,\n", "no row with a link: no disease"),
         ("metabolite,disease\n", "holds no records"),
     ],

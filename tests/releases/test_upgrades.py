@@ -1,13 +1,16 @@
 """A newer metabolink on a database of an older one: models are refitted, and fixes reach it."""
 
+from dataclasses import replace
+
 import pytest
 from support import cli, cli_rows, pairs, written
 
 from metabolink.graph import server_settings
 from metabolink.ingest import load
-from metabolink.ingest.linking import STEPS
+from metabolink.ingest.sources import SOURCES
 from metabolink.questions import train as training
 from metabolink.store import runs, sources
+from metabolink.store.schema import DECLARED
 
 KNOWN = ("predict", "--disease", "alkaptonuria", "--known", "--model", "nrlmf")
 
@@ -88,7 +91,8 @@ def test_a_mended_reader_reaches_a_loaded_file(trained, tmp_path, monkeypatch):
         earlier.setattr(load, "read", lambda path, *rest: read(misread, *rest))
         trained.ingest(table)
     trained.train(model="degree")
-    monkeypatch.setitem(sources.READER_VERSIONS, "links", 99)
+    for registry in (SOURCES, DECLARED):
+        monkeypatch.setitem(registry, "links", replace(SOURCES["links"], version=99))
     details = {row["name"]: row["detail"] for row in cli_rows(trained, "status", "sources")}
     assert (details["hmdb"], "ingest lab.csv --name lab" in details["lab"]) == (None, True)
     assert trained.status("runs").at[0, "state"] == "current"
@@ -101,7 +105,7 @@ def test_a_mended_reader_reaches_a_loaded_file(trained, tmp_path, monkeypatch):
 def test_mended_linking_reaches_stored_rows(trained, demo_files, tmp_path, monkeypatch):
     table = written(tmp_path, "lab.csv", "metabolite,disease", "cortisol,Sepsis")
     with monkeypatch.context() as earlier:
-        earlier.delitem(STEPS, "disease links")
+        earlier.setitem(SOURCES, "links", replace(SOURCES["links"], steps=()))
         trained.ingest(table)
     table.unlink()
     raise_version(monkeypatch, "LINKING_VERSION", sources, load)

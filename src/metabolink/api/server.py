@@ -66,13 +66,13 @@ class ServerMethods(Connected):
     def backup(self, file: PathLike, *, replace: bool = False) -> pd.DataFrame:
         """Write the graph and its fitted models to one file. Returns the sources in it."""
         from metabolink.graph.backup import back_up, refuse_overwriting
-        from metabolink.ingest.catalogue import CATALOGUE
+        from metabolink.ingest.sources import SOURCES
 
         server, path = self._local(), Path(file).expanduser()
         refuse_overwriting(path, replace)
         if not stored_sources(self.graph):
             raise InputError("This database is empty, so there is nothing to back up.")
-        limited = {entry.licence for entry in CATALOGUE.values() if entry.limits_sharing}
+        limited = {entry.licence for entry in SOURCES.values() if entry.limits_sharing}
         with server.idle():
             with writing(self.graph):  # a client that knows the server by its URI may be writing
                 require_finished(self.graph)

@@ -35,7 +35,7 @@ class SourceMethods(Connected):
         from metabolink.formats.grid import is_table, table_source
         from metabolink.ingest.load import create, ingest, read_all
         from metabolink.ingest.plan import plan
-        from metabolink.ingest.readers import ReadOptions
+        from metabolink.ingest.source import ReadOptions
 
         options = ReadOptions(metabolite_column, target_column, inferred_genes, sheet, where)
         given = [paths] if is_table(paths) or not isinstance(paths, Iterable) else list(paths)
@@ -66,7 +66,7 @@ class SourceMethods(Connected):
             raise InputError(f"No section is called '{section}': {', '.join(status.SECTIONS)}.")
         graph = self.graph
         wanted = [status.SECTIONS[section]] if section else list(status.SECTIONS.values())
-        rows = graph.undisturbed(lambda: [row for rows_of in wanted for row in rows_of(graph)])
+        rows = graph.consistent_read(lambda: [row for rows_of in wanted for row in rows_of(graph)])
         return frame(rows, None if rows else ["kind", "name"])
 
     def forget(self, source: str | Iterable[str]) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from metabolink.api.base import PathLike, frame, listed
 from metabolink.api.models import ModelMethods
 from metabolink.api.sources import SourceMethods
 from metabolink.errors import DownloadError, InputError
-from metabolink.graph.folders import data_folder
+from metabolink.folders import data_folder
 from metabolink.notes import note
 from metabolink.store.inputs import tasks_with_links
 from metabolink.store.runs import Run, stored_runs

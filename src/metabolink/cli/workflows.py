@@ -58,16 +58,26 @@ def build(sources: tuple[str, ...], to: Path | None, replace: bool) -> None:
     _show_fetched(connected().build(sources, to, replace=replace))
 
 
-@click.command()
+class ListsSources(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from metabolink.ingest.sources import publications
+
+        with formatter.section("Sources"):
+            formatter.write_dl(
+                [
+                    (name, entry.title + ("" if entry.by_default else " (only if named)"))
+                    for name, entry in publications().items()
+                ]
+            )
+
+
+@click.command(cls=ListsSources)
 @sources_argument
 @folder_option
 @replace_option
 @result_options
 def download(sources: tuple[str, ...], to: Path | None, replace: bool) -> None:
-    """Fetch sources from their publishers. Default: all but CTD's 3 GB file.
-
-    The sources are hmdb, medic, mesh-descriptors, mesh-supplements, mesh-trees, go,
-    go-annotations, ctd-genes-curated, ctd-genes-full, ctd-go, ctd-chemicals and atlas.
+    """Fetch sources from their publishers.
 
     \b
     Example:

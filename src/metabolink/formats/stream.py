@@ -15,7 +15,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-import charset_normalizer
 from isal import igzip, isal_zlib
 
 from metabolink.errors import InputError
@@ -107,13 +106,9 @@ def _only_member(archive: zipfile.ZipFile, path: File) -> IO[bytes]:
         raise InputError(f"{path} holds {len(members)} files, not one. Unzip it and load those.")
     check_unpacked_size(path, members[0].file_size, members[0].compress_size)
     try:
-        stream = archive.open(members[0])
+        return archive.open(members[0])
     except RuntimeError:  # encrypted, or packed by a method that Python lacks
         raise InputError(f"{path} cannot be unzipped here. Unzip it and load that.") from None
-    if members[0].compress_type == zipfile.ZIP_DEFLATED:
-        # zipfile has no option for ISA-L, which inflates twice as fast. It still checks the CRC.
-        vars(stream)["_decompressor"] = isal_zlib.decompressobj(-zlib.MAX_WBITS)
-    return stream
 
 
 def check_unpacked_size(path: File, unpacked: int, packed: int) -> None:
@@ -155,6 +150,8 @@ def is_binary(start: bytes) -> bool:
 
 def encoding_of(content: bytes, path: File) -> str:
     """The first of ENCODINGS that fits. The library's own ranking reads a lone β as Î²."""
+    import charset_normalizer  # here, as every command imports the sources
+
     fitting = charset_normalizer.from_bytes(
         content,
         cp_isolation=ENCODINGS,

@@ -15,6 +15,7 @@ from metabolink.errors import InputError
 from metabolink.files import OutputFile
 from metabolink.formats.spreadsheet_text import as_text
 from metabolink.questions.export.tables import About, Matrix
+from metabolink.wording import option
 
 TABLE_FORMATS = (".csv", ".tsv", ".xlsx", ".parquet", ".npz")
 SHEET_ROWS, SHEET_COLUMNS = 1_048_575, 16_384
@@ -87,7 +88,7 @@ def _workbook(table: pa.Table, about: About) -> bytes:
     if len(table) > SHEET_ROWS or table.num_columns > SHEET_COLUMNS:
         raise InputError(
             f"{len(table):,} rows by {table.num_columns:,} columns do not fit a worksheet. "
-            "Use --top N, or a .csv or .parquet file."
+            f"Use {option('top')}, or a .csv or .parquet file."
         )
     options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
     content = io.BytesIO()

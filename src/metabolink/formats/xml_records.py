@@ -11,10 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from lxml import etree
-
 from metabolink.errors import InputError
 from metabolink.formats.stream import MB, head_text, line_at, pieces
+from metabolink.wording import option
 
 Element = Any  # of lxml
 
@@ -45,7 +44,9 @@ def records(path: Path, root: str, record: str, unread: Sequence[str] = ()) -> I
     head = head_text(path)
     prefix, found, attributes = _root(head)
     if found not in (root, record):
-        raise InputError(f"{path} is not XML with a <{root}> root. Check the file and --as.")
+        raise InputError(
+            f"{path} is not XML with a <{root}> root. Check the file and {option('source')}."
+        )
     if "<!ENTITY" in head:
         raise InputError(f"{path} declares XML entities, which no source does. Remove them.")
     ending = f"</{prefix}{record}>".encode()
@@ -76,7 +77,9 @@ class _Parser:
     """Parses the pieces of one file."""
 
     def __init__(self, path: Path, record: str, unread: Sequence[str]) -> None:
-        self._path = path
+        from lxml import etree  # here, as every command imports the sources
+
+        self._etree, self._path = etree, path
         self._record_end = f"</{record}>".encode()
         self._unread_start = re.compile(f"<(?:!|({'|'.join(unread)})>)".encode())
         self._parser = etree.XMLParser(
@@ -86,11 +89,11 @@ class _Parser:
 
     def parse(self, text: bytes, offset: int) -> Element:
         """An element that holds the piece's top elements. `offset` is its place in the file."""
-        with suppress(etree.XMLSyntaxError):
+        with suppress(self._etree.XMLSyntaxError):
             return self._tree(self._without_unread(text))
         try:  # uncut, so that the fault's line is right
             return self._tree(text)
-        except etree.XMLSyntaxError as error:
+        except self._etree.XMLSyntaxError as error:
             if "Excessive depth" in error.msg:
                 raise self._too_deep() from None
             line = line_at(self._path, offset) + error.lineno - 1
@@ -102,7 +105,7 @@ class _Parser:
     def _tree(self, text: bytes) -> Element:
         text = _PROLOG.sub(lambda prolog: b"\n" * prolog[0].count(b"\n"), text)
         text = _DEFAULT_NAMESPACE.sub(b"", text)
-        document = etree.fromstring(b"<piece>%b</piece>" % text, self._parser)
+        document = self._etree.fromstring(b"<piece>%b</piece>" % text, self._parser)
         if self._is_too_deep(document):
             raise self._too_deep()
         return document
@@ -154,4 +157,6 @@ def texts(items: Element | None) -> list[str]:
 
 
 def serialised(element: Element) -> bytes:
+    from lxml import etree
+
     return bytes(etree.tostring(element, with_tail=False))

@@ -20,6 +20,7 @@ from metabolink.graph.connection import FORMAT_VERSION, Graph
 from metabolink.graph.jars import NEO4J_VERSION
 from metabolink.graph.server import LocalServer
 from metabolink.progress import progress
+from metabolink.wording import option
 
 MANIFEST = "manifest.json"
 
@@ -43,7 +44,7 @@ def back_up(server: LocalServer, path: Path, about: dict[str, Any], replace: boo
 
 def refuse_overwriting(path: Path, replace: bool) -> None:
     if path.exists() and not replace:
-        raise InputError(f"{path} exists. Give another name, or add --replace.")
+        raise InputError(f"{path} exists. Give another name, or add {option('replace', True)}.")
 
 
 def _dump(server: LocalServer) -> None:
@@ -100,7 +101,7 @@ def _refuse_if_occupied(server: LocalServer) -> None:
             if graph.read("MATCH (n) WHERE NOT n:_Control RETURN 1 LIMIT 1"):
                 raise InputError(
                     f"The database '{server.name}' holds data. Restore into another with "
-                    "--db NAME, or add --replace to overwrite it."
+                    f"{option('db', 'NAME')}, or add {option('replace', True)} to overwrite it."
                 )
 
 

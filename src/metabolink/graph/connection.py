@@ -61,14 +61,6 @@ def health(address: Address) -> Literal["answers", "starting", "failed"]:
     return "failed" if any(problems) else "starting"
 
 
-class ReadOnlyError(DatabaseError):
-    """This account, or this database, takes no writes."""
-
-
-class _RollBackError(Exception):
-    pass
-
-
 class Graph:
     def __init__(self, address: Address) -> None:
         self.address = address
@@ -114,48 +106,29 @@ class Graph:
                     return execute(work)
             return execute(work)
 
-    def rolled_back(self, query: str, timeout: float | None = None) -> list[Any]:
-        """The first column of a query that takes write locks, and whose writes are undone."""
-
-        @neo4j.unit_of_work(timeout=timeout)
-        def work(tx: neo4j.ManagedTransaction) -> None:
-            try:
-                values.extend(tx.run(query).value())
-            except exceptions.Neo4jError as error:
-                if _refuses_writes(error):  # the driver would retry it
-                    raise _in_plain_words(error, self.address) from error
-                raise
-            raise _RollBackError  # the only way out of a transaction that the driver retries
-
-        values: list[Any] = []
-        with suppress(_RollBackError):
-            self.repeatable(work)
-        return values
-
-    def undisturbed(self, reading: Callable[[], Result]) -> Result:
+    def consistent_read(self, reading: Callable[[], Result]) -> Result:
         """Repeat `reading` until no swap (see Writer.swap) has overlapped it.
 
-        Neo4j lets a running query see part of another transaction's commit.
+        Neo4j lets a running query see part of another transaction's commit. But our next
+        transaction waits for every commit that this one may have seen, through its bookmark. So
+        the count afterwards shows any such swap, and no lock is needed.
         """
         while True:
-            before = self._swaps()
+            before = self.swap_count()
             try:
                 result = reading()
             except MetabolinkError:
-                if self._swaps() == before:
+                self.swap_count()  # a failed transaction leaves no bookmark
+                if self.swap_count() == before:
                     raise
             else:
-                if self._swaps() == before:
+                if self.swap_count() == before:
                     return result
 
-    def _swaps(self) -> int | None:
-        # Taking the lock waits out a swap that is committing. Nothing is written.
-        query = "MATCH (c:_Control {id: 'swaps'}) SET c.held = true RETURN c.count"
-        try:
-            counts = self.rolled_back(query)
-        except ReadOnlyError:  # whoever may only read goes without the lock
-            counts = [n for (n,) in self.read("MATCH (c:_Control {id: 'swaps'}) RETURN c.count")]
-        return counts[0] if counts else None
+    def swap_count(self) -> int | None:
+        """It rises with each load, correction and training."""
+        counts = self.read("MATCH (c:_Control {id: 'swaps'}) RETURN c.count")
+        return counts[0][0] if counts else None
 
     def _check_format(self) -> None:
         # Not through `read`, whose retries would delay the news of a wrong address.
@@ -174,10 +147,6 @@ class Graph:
             )
 
 
-def _refuses_writes(error: exceptions.GqlError) -> bool:
-    return any(word in str(getattr(error, "code", "")) for word in ("Forbidden", "ReadOnly"))
-
-
 def _in_plain_words(error: exceptions.GqlError, address: Address) -> DatabaseError:
     if isinstance(error, exceptions.AuthError):
         return DatabaseError(
@@ -190,8 +159,6 @@ def _in_plain_words(error: exceptions.GqlError, address: Address) -> DatabaseErr
             "Once it is back, run the same command again; nothing is lost or doubled."
         )
     message = str(getattr(error, "message", None) or error).splitlines()[0]
-    if _refuses_writes(error):
-        return ReadOnlyError(f"Neo4j: {message}")
     if isinstance(error, exceptions.DatabaseError | exceptions.TransientError):
         message += "\nCheck the server's free space and memory, and run the same command again."
     return DatabaseError(f"Neo4j: {message}")

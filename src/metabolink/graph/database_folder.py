@@ -13,6 +13,7 @@ from metabolink.errors import DatabaseError
 from metabolink.files import replacing
 from metabolink.graph.usage import Usage
 from metabolink.progress import announce
+from metabolink.wording import call, option
 
 MARKER = "metabolink.lock"
 POLL_SECONDS = 0.5
@@ -50,11 +51,11 @@ class DatabaseFolder:
 
     def refuse_unfit_folder(self) -> None:
         if self.home.is_file():
-            raise DatabaseError(f"{self.home} is a file. For a backup: metabolink db restore FILE")
+            raise DatabaseError(f"{self.home} is a file. For a backup: {call('restore', 'FILE')}")
         # In this order, as another command may be preparing it just now.
         if any(self.home.glob("*")) and not self.is_prepared():
             raise DatabaseError(
-                f"{self.home} holds other files. Give --db an empty or a new folder."
+                f"{self.home} holds other files. Give {option('db')} an empty or a new folder."
             )
 
     def is_prepared(self) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from metabolink.graph.folders import cache_folder
+from metabolink.folders import cache_folder
 from metabolink.progress import progress
 
 if TYPE_CHECKING:

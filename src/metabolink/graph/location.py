@@ -1,13 +1,14 @@
-"""What `--db` names: a local database, a local database's folder, or a server."""
+"""What a caller's `db` names: a local database, a local database's folder, or a server."""
 
 import os
 import re
 from pathlib import Path
 
 from metabolink.errors import InputError
+from metabolink.folders import data_folder
 from metabolink.graph.connection import Address
-from metabolink.graph.folders import data_folder
 from metabolink.graph.server import LocalServer
+from metabolink.wording import option
 
 
 def locate(db: str | os.PathLike[str] | None) -> LocalServer | Address:
@@ -24,9 +25,13 @@ def locate(db: str | os.PathLike[str] | None) -> LocalServer | Address:
 def _server(uri: str) -> Address:
     # Neither message repeats the URI, which may hold a password.
     if "@" in uri:
-        raise InputError("Leave the login out of --db; set NEO4J_USERNAME and NEO4J_PASSWORD.")
+        raise InputError(
+            f"Leave the login out of {option('db')}; set NEO4J_USERNAME and NEO4J_PASSWORD."
+        )
     if not re.fullmatch(r"(neo4j|bolt)(\+s|\+ssc)?://[\w.:\[\]-]+/?(\?[\w=&-]*)?", uri):
-        raise InputError("--db takes a name, a folder, or a URI such as neo4j://HOST:7687.")
+        raise InputError(
+            f"{option('db')} takes a name, a folder, or a URI such as neo4j://HOST:7687."
+        )
     return Address(
         uri,
         os.environ.get("NEO4J_USERNAME") or "neo4j",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import time
@@ -25,7 +24,9 @@ from metabolink.graph.jars import SERVER_PINS, jar_folder
 from metabolink.graph.java import java_command, java_environment
 from metabolink.graph.processes import STOP_SECONDS, Running, free_ports
 from metabolink.graph.server_settings import HOST
-from metabolink.progress import announce, progress
+from metabolink.notes import note
+from metabolink.progress import progress
+from metabolink.wording import call, option
 
 START_SECONDS = 300
 PORTS_FLAG = "-Dmetabolink.ports="
@@ -37,13 +38,12 @@ class LocalServer(DatabaseFolder):
 
     def __init__(self, home: Path, name: str) -> None:
         super().__init__(home)
-        self.name = name  # as the user gives it to --db
+        self.name = name  # as the user gave it
         self._pid_file = self.home / "server.pid"
         self._log = self.home / "server.log"
         self._home_option = f"--home-dir={self.home}"
         self.restore_lock = self.home / "restore.lock"
-        option = "" if name == "default" else f" --db {shlex.quote(name)}"
-        self._stop_hint = f"metabolink db stop{option}"
+        self._stop_hint = call("stop") + ("" if name == "default" else f" {option('db', name)}")
 
     def start(self, stop_hint: bool = True, create: bool = False) -> Running:
         """The server of this folder, once it answers. It is started if need be.
@@ -202,7 +202,7 @@ class LocalServer(DatabaseFolder):
                 started = self._wait(running)
             if started:
                 if stop_hint:
-                    announce(f"Neo4j stays up for your next command. To stop it: {self._stop_hint}")
+                    note(f"Neo4j stays up for your next command. To stop it: {self._stop_hint}")
                 return running
             if "already in use" not in self._log.read_text(errors="replace"):
                 break

@@ -16,7 +16,8 @@ from metabolink.graph.connection import FORMAT_VERSION, Graph
 from metabolink.progress import announce
 
 LANES = 2  # transactions that may run side by side
-WAIT_SECONDS = 60
+WAIT_SECONDS = 60  # for another writer
+PROBE_SECONDS = 2
 MOST_FAILED_COMMITS = 2  # of one transaction, before it counts as too large
 
 Statement = tuple[str, dict[str, Any]]
@@ -89,7 +90,7 @@ class Writer:
             raise
 
     def swap(self, statements: Sequence[Statement]) -> None:
-        """A transaction that readers in `Graph.undisturbed` see whole or not at all."""
+        """A transaction that readers in `Graph.consistent_read` see whole or not at all."""
         count = "MATCH (c:_Control {id: 'swaps'}) SET c.count = coalesce(c.count, 0) + 1"
         self.transact([*statements, (count, {})])
 
@@ -120,7 +121,7 @@ def writing(graph: Graph) -> Iterator[Writer]:
     if not graph.read("MATCH (c:_Control {id: 'lock'}) RETURN 1"):
         _create_controls(graph)
     with graph.session() as session:
-        lock = _acquire(graph, session)
+        lock = _acquire(session)
         try:
             yield Writer(graph)
         finally:
@@ -137,12 +138,12 @@ def _create_controls(graph: Graph) -> None:
     graph.repeatable(lambda tx: tx.run(_CREATE_CONTROLS, values).consume())
 
 
-def _acquire(graph: Graph, session: neo4j.Session) -> neo4j.Transaction:
+def _acquire(session: neo4j.Session) -> neo4j.Transaction:
     take = "MATCH (c:_Control {id: 'lock'}) SET c.held = true"
     deadline = time.monotonic() + WAIT_SECONDS
     told = False
     # The lock's own transaction cannot have a time limit, so a short one tries first.
-    while not _is_free(graph, take):
+    while not _is_free(session, take):
         if time.monotonic() > deadline:
             raise DatabaseError(
                 "Another command is still writing to this database. Try again when it has finished."
@@ -155,12 +156,13 @@ def _acquire(graph: Graph, session: neo4j.Session) -> neo4j.Transaction:
     return lock
 
 
-def _is_free(graph: Graph, take: str) -> bool:
+def _is_free(session: neo4j.Session, take: str) -> bool:
     try:
-        graph.rolled_back(take, timeout=2)
-    except DatabaseError as error:
-        code = str(getattr(error.__cause__, "code", ""))
-        if "TimedOut" in code or "LockClientStopped" in code:
+        with session.begin_transaction(timeout=PROBE_SECONDS) as probe:
+            probe.run(take).consume()
+            probe.rollback()
+    except exceptions.Neo4jError as error:
+        if "TimedOut" in str(error.code) or "LockClientStopped" in str(error.code):
             return False
         raise
     return True

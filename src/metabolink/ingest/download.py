@@ -15,8 +15,9 @@ from typing import Any, Literal
 from filelock import FileLock, Timeout
 
 from metabolink.errors import DownloadError, InputError
-from metabolink.ingest import readers, transfer
-from metabolink.ingest.catalogue import CATALOGUE, Publication
+from metabolink.ingest import transfer
+from metabolink.ingest.source import Publication
+from metabolink.ingest.sources import SOURCES, WebPageError, publications, read, recognise
 from metabolink.progress import announce
 
 MIRROR_VARIABLE = "METABOLINK_MIRROR"
@@ -60,8 +61,8 @@ def download(
     if mirror and not mirror.startswith(("http://", "https://")):
         raise InputError(f"The mirror ({MIRROR_VARIABLE}) must start with http:// or https://.")
     for source in chosen:
-        entry = CATALOGUE[source]
-        announce(f"{source}: {entry.title}, about {entry.megabytes:,g} MB. Terms: {entry.licence}")
+        entry, terms = publications()[source], SOURCES[source].licence
+        announce(f"{source}: {entry.title}, about {entry.megabytes:,g} MB. Terms: {terms}")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".download.lock", timeout=0):
@@ -75,10 +76,12 @@ def download(
 
 def _chosen(sources: Sequence[str]) -> list[str]:
     for source in sources:
-        if source.lower() not in CATALOGUE:
-            raise InputError(f"There is no source {source!r}. Choose from {', '.join(CATALOGUE)}.")
+        if source.lower() not in publications():
+            raise InputError(
+                f"There is no source {source!r}. Choose from {', '.join(publications())}."
+            )
     named = list(dict.fromkeys(source.lower() for source in sources))
-    return named or [source for source, entry in CATALOGUE.items() if entry.by_default]
+    return named or [source for source, entry in publications().items() if entry.by_default]
 
 
 def addresses(entry: Publication, mirror: str | None, today: date) -> list[str]:
@@ -96,7 +99,7 @@ class _Download:
         self, source: str, folder: Path, mirror: str | None, replace: bool, pause: float
     ) -> None:
         self._source, self._replace, self._pause = source, replace, pause
-        self._entry = CATALOGUE[source]
+        self._entry = publications()[source]
         self._target = folder / self._entry.file_name
         self._addresses = addresses(self._entry, mirror, date.today())
         self._copy = None if mirror else self._entry.copy
@@ -179,9 +182,9 @@ class _Download:
             is_same = target.exists() and filecmp.cmp(partial, target, shallow=False)
             self._refuse_if_much_smaller(partial, self._checked_rows(partial))
             transfer.keep_partial(target, address)
+        except WebPageError:
+            raise transfer.BlockedError("what it sent is a web page") from None
         except InputError as error:
-            if "is a web page" in str(error):
-                raise transfer.BlockedError("what it sent is a web page") from None
             fault = _first_sentence(error).replace(str(partial), "what the server sent")
             raise DownloadError(fault) from None
         finally:
@@ -202,13 +205,13 @@ class _Download:
 
     def _checked_rows(self, path: Path) -> int:
         """Read the file through. Returns the number of rows in all the tables that it gives."""
-        if (kind := readers.recognise(path)) != self._source:
+        if (kind := recognise(path)) != self._source:
             raise InputError(f"{path} is not {self._source} but {kind}")
         if self._sha256:
             with path.open("rb") as content:
                 if hashlib.file_digest(content, "sha256").hexdigest() != self._sha256:
                     raise InputError(f"{path} does not have the published checksum")
-        return sum(map(len, readers.read(path, self._source).tables.values()))
+        return sum(map(len, read(path, self._source).tables.values()))
 
 
 def _sentence(fault: DownloadError) -> str:

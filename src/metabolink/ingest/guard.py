@@ -8,6 +8,7 @@ from metabolink.store.compare import differing
 from metabolink.store.schema import LINKS, NODES, SCHEMAS, SLOTS
 from metabolink.store.source_tables import Store
 from metabolink.store.tables import Tables
+from metabolink.wording import option
 
 MOST_REMOVED = 0.2
 
@@ -35,5 +36,6 @@ def refuse_large_removal(store: Store, load: Load, content: Tables) -> None:
         counts = ", ".join(f"{removed[g]:,} of {held[g]:,} {g}" for g in sorted(+removed))
         raise InputError(
             f"{load.path} would remove {counts} from '{load.slot}'. Nothing was changed.\n"
-            "Add --replace if that is meant, or load its links beside them with --name NAME."
+            f"Add {option('replace', True)} if that is meant, or load its links beside them "
+            f"with {option('name', 'NAME')}."
         )

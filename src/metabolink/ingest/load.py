@@ -10,28 +10,27 @@ from metabolink.errors import InputError
 from metabolink.graph.connection import Address, Graph
 from metabolink.graph.server import LocalServer
 from metabolink.graph.writer import Writer, ensure_schema, writing
-from metabolink.ingest.catalogue import CATALOGUE
 from metabolink.ingest.guard import refuse_large_removal
 from metabolink.ingest.linking import link
 from metabolink.ingest.plan import Load
-from metabolink.ingest.readers import read
+from metabolink.ingest.sources import SOURCES, read
 from metabolink.notes import note
 from metabolink.store.edits import NAMES_SHOWN, describe_edits
 from metabolink.store.schema import LINKS, NODES
 from metabolink.store.source_tables import LINKING, USER, Store
 from metabolink.store.sources import (
-    IS_SOURCE,
+    FINISH_CHANGE,
     LINK_TABLES,
     LINKING_VERSION,
+    RECORD_SOURCES,
     Source,
     has_newer_linking,
     has_newer_reader,
-    reader_version,
     stored_sources,
 )
 from metabolink.store.sync import (
-    CONSTRAINTS,
     SEARCH_INDEX,
+    constraints,
     import_whole,
     synchronise,
     worth_importing,
@@ -153,6 +152,8 @@ def _stage(store: Store, contents: dict[Load, Tables]) -> dict[str, Source]:
 
 def _describe(load: Load, content: Tables) -> Source:
     filled = {name for name, rows in content.tables.items() if len(rows)}
+    source = SOURCES[load.kind]
+    tasks = (task for task, names in LINK_TABLES.items() if filled & set(names))
     return {
         "id": load.slot,
         "name": load.slot,
@@ -160,10 +161,10 @@ def _describe(load: Load, content: Tables) -> Source:
         "release": content.release,
         "checksum": load.checksum,
         "read_with": load.read_with,
-        "reader_version": reader_version(load.kind),
+        "reader_version": source.version,
         "linking_version": LINKING_VERSION,
-        "licence": getattr(CATALOGUE.get(load.kind.removesuffix("-links")), "licence", None),
-        "task": next((task for task, names in LINK_TABLES.items() if filled & set(names)), None),
+        "licence": source.licence,
+        "task": next(tasks, source.task),
         "records": content.records,
         "left_out": [f"{count:,} {why}" for why, count in sorted((+content.left_out).items())],
         "notes": content.notes,
@@ -197,17 +198,14 @@ def _changed_owners(store: Store) -> set[str]:
 
 def _apply(writer: Writer, store: Store, sources: dict[str, Source]) -> None:
     """Store the tables, then change the graph. Cut off in between, any later commit finishes."""
-    ensure_schema(writer.graph, CONSTRAINTS)
+    ensure_schema(writer.graph, constraints())
     rows = [source | _counts(store, slot) for slot, source in sources.items()]
-    describe = "UNWIND $rows AS row MERGE (s:Source {id: row.id}) SET s = row"
-    store.save(writer, [(describe, {"rows": rows})])
+    store.save(writer, [(RECORD_SOURCES, {"rows": rows})])
     if (restored := synchronise(writer, store)) and not store.was_cut_off:
         more = f" and {len(restored) - NAMES_SHOWN:,} more" * (len(restored) > NAMES_SHOWN)
         listing = ", ".join(restored[:NAMES_SHOWN]) + more
         note(f"Deleted through Cypher, and put back because this load needs it: {listing}.")
-    remove = "MATCH (s:Source {state: 'forgetting'}) DETACH DELETE s"
-    ready = f"MATCH (s:Source) WHERE {IS_SOURCE} SET s.state = 'ready'"
-    store.finish(writer, [(remove, {}), (ready, {})])
+    store.finish(writer, FINISH_CHANGE)
 
 
 def _counts(store: Store, slot: str) -> dict[str, Any]:

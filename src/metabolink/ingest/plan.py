@@ -12,7 +12,8 @@ from pathlib import Path
 
 from metabolink.errors import InputError
 from metabolink.formats.grid import TableSource
-from metabolink.ingest.readers import ReadOptions, UnknownFileError, recognise
+from metabolink.ingest.source import ReadOptions
+from metabolink.ingest.sources import SOURCES, UnknownFileError, recognise
 from metabolink.notes import note
 from metabolink.store.schema import SLOTS
 from metabolink.wording import option
@@ -24,7 +25,7 @@ NOT_DATA = {".md", ".pdf", ".part", ".crdownload", ".md5", ".sha256", ".ini", ".
 class Load:
     path: TableSource
     slot: str
-    kind: str  # which reader: the slot, "links" or "hmdb-links"
+    kind: str  # the name of its Source, which is the slot unless the user names the file
     options: ReadOptions
 
     @cached_property
@@ -35,13 +36,8 @@ class Load:
     @property
     def read_with(self) -> str | None:
         """The options that change what this reader makes of the same bytes."""
-        columns = [self.options.metabolite_column, self.options.target_column]
-        if self.kind == "ctd-genes-full":
-            return json.dumps({"inferred_genes": self.options.inferred_genes})
-        given = {"columns": any(columns) and columns}
-        choices = given | {"sheet": self.options.sheet, "where": self.options.where}
-        choices = {name: choice for name, choice in choices.items() if choice}
-        return json.dumps(choices) if self.kind == "links" and choices else None
+        choices = SOURCES[self.kind].choices(self.options)
+        return json.dumps(choices) if choices else None
 
 
 def plan(
@@ -52,7 +48,7 @@ def plan(
     on_disk = {f.resolve(): f for path in paths if isinstance(path, Path) for f in _files(path)}
     files = [*on_disk.values(), *(path for path in paths if not isinstance(path, Path))]
     if len(files) > 1 and (name is not None or source):
-        raise InputError("--name and --as take one file at a time.")
+        raise InputError(f"{option('name')} and {option('source')} take one file at a time.")
     loads: dict[str, Load] = {}
     for file in files:
         named_columns = len(files) == 1 and (options.metabolite_column or options.target_column)
@@ -71,7 +67,7 @@ def plan(
         if load.slot in loads:
             raise InputError(
                 f"{loads[load.slot].path} and {file} are both '{load.slot}', a slot for one.\n"
-                "Give only one of them, or load links under another --name."
+                f"Give only one of them, or load links under another {option('name')}."
             )
         loads[load.slot] = load
     if not loads:
@@ -99,12 +95,17 @@ def _files(path: Path) -> Iterator[Path]:
 
 
 def _load(file: TableSource, kind: str, name: str | None, options: ReadOptions) -> Load:
-    if kind != "links" and name in (None, kind):
+    source = SOURCES[kind]
+    if source.has_slot and name in (None, kind):
         return Load(file, kind, kind, options)
-    if kind not in ("links", "hmdb"):
-        raise InputError(f"{file} is {kind}. --name is for tables of links and HMDB files.")
+    if source.has_slot and not source.when_named:
+        raise InputError(
+            f"{file} is {kind}. {option('name')} is for tables of links and HMDB files."
+        )
     stem = Path(re.sub(r"\.(gz|zip|bz2|xz)$", "", file.name)).stem
     slot = (stem if name is None else name).strip()
     if slot.lower() in SLOTS or not slot.isprintable() or slot[:1] in ("", "_"):
-        raise InputError(f"{file}: the name '{slot}' is reserved. Give another with --name.")
-    return Load(file, slot, "hmdb-links" if kind == "hmdb" else kind, options)
+        raise InputError(
+            f"{file}: the name '{slot}' is reserved. Give another with {option('name')}."
+        )
+    return Load(file, slot, (source.when_named or source).name, options)

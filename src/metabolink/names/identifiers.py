@@ -1,8 +1,11 @@
-"""Ids in the one form that the graph stores. Each function returns None for anything else."""
+"""Ids in the one form that the graph stores. Each parser returns None for anything else."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+
+ROOT_TERM = "MESH:C"
 
 _ACCESSION = re.compile(r"(?:HMDB[:_ ]*){1,2}0*([0-9]{1,7})", re.IGNORECASE)
 # A spreadsheet may have turned the id into 201910.0 or 201,910.
@@ -30,3 +33,11 @@ def mesh_id(text: str) -> str | None:
 
 def disease_id(name: str) -> str:
     return " ".join(name.split()).casefold()
+
+
+def parent_term(tree_number: str, term_at: Mapping[str, str]) -> str:
+    """The term at the nearest position above this one. In all of MeSH, that is the next one up."""
+    while tree_number := tree_number.rpartition(".")[0]:
+        if tree_number in term_at:
+            return term_at[tree_number]
+    return ROOT_TERM

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from metabolink.store.tables import table_of_rows
-
 
 @dataclass(frozen=True)
 class Measure:
@@ -102,7 +100,7 @@ def measure_table(screened: Mapping[str, bool | None]) -> pa.Table:
         }
         for label, measure in measures.items()
     ]
-    return table_of_rows("Measure", rows)
+    return pa.Table.from_pylist(rows)
 
 
 def known_measures() -> pa.Table:

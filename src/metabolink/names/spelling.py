@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from metabolink.names.identifiers import hmdb_accession
+
 _PLAIN = str.maketrans(
     {"\u03b1": "alpha", "\u03b2": "beta", "\u03b3": "gamma", "\u03b4": "delta", "\u03c9": "omega"}
     | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
@@ -37,8 +39,8 @@ def words(text: str) -> str:
 def other_ids(text: str) -> list[str]:
     """An id as HMDB stores it: accessions have 7 digits, and other databases' ids no prefix."""
     text = folded(text)
-    if accession := re.fullmatch(r"(?:hmdb:)?hmdb[ :_]?(\d{1,7})", text):
-        return [f"hmdb{accession[1]:0>7}"]
+    if accession := hmdb_accession(text):
+        return [accession.lower()]
     return [re.sub(r"^(inchikey=|kegg:|cpd:|cas[: ] ?|drugbank:)", "", text)]
 
 

@@ -10,22 +10,9 @@ from metabolink.errors import LOAD_FIRST, InputError, NotReadyError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.tasks import TASKS, task_named
 from metabolink.store.edits import has_id, link_surplus
+from metabolink.store.schema import needs
 from metabolink.store.source_tables import USER
 from metabolink.store.sources import Source, stored_sources
-
-# What each task's models draw on beside the links. Any one source of a group will do.
-NEEDS: dict[str, dict[str, tuple[str, ...]]] = {
-    "disease": {
-        "metabolites": ("hmdb",),
-        "disease vocabulary": ("medic", "mesh-descriptors", "mesh-supplements"),
-        "MeSH hierarchy": ("mesh-descriptors", "mesh-trees"),
-        "gene annotations": ("go-annotations",),
-        "GO ontology": ("go",),
-        "disease genes": ("ctd-genes-curated", "ctd-genes-full"),
-        "disease processes": ("ctd-go",),
-    },
-    "drug": {"correlations": ("atlas",)},
-}
 
 # Whether the link `r` counts. Unless sources are `$chosen`, so does one made through Cypher.
 IS_CHOSEN = "($chosen IS NULL OR r.source IN $chosen)"
@@ -69,7 +56,7 @@ def tasks_with_links(graph: Graph, chosen: Sequence[str] | None = None) -> list[
 
 def sources_read(graph: Graph, task: str, links: Sequence[str] | None) -> dict[str, Source]:
     sources = stored_sources(graph)
-    names = {name for group in NEEDS[task].values() for name in group}
+    names = {name for group in needs(task).values() for name in group}
     names.update(links or _with_links(sources, task))
     return {name: source for name, source in sources.items() if name in names}
 
@@ -122,8 +109,12 @@ def known_links(
 
 def missing_sources(graph: Graph, task: str) -> list[str]:
     loaded = stored_sources(graph)
-    needs = NEEDS[task].items()
-    return [f"{what} ({' or '.join(group)})" for what, group in needs if not loaded.keys() & group]
+    groups = needs(task).items()
+    return [
+        f"{what} ({' or '.join(group)})"
+        for what, group in groups
+        if loaded.keys().isdisjoint(group)
+    ]
 
 
 def _digest(content: object) -> str:

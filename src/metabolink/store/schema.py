@@ -1,14 +1,19 @@
-"""The tables that a source may hold, as data.
+"""The tables that sources may hold, as data. Here are those that they share; `declare` adds more.
 
 A table named after a label holds nodes, one named `Start-TYPE-End` holds relationships, and one
 whose name ends in `_rows` is kept as given until the linking step can place it.
 """
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
 import pyarrow as pa
+
+Columns = dict[str, pa.DataType]
 
 TEXT, TEXTS, COUNT, NUMBER = pa.string(), pa.list_(pa.string()), pa.int64(), pa.float64()
 
-NODES: dict[str, dict[str, pa.DataType]] = {
+NODES: dict[str, Columns] = {
     "Metabolite": {
         "synonyms": TEXTS,
         "secondary_ids": TEXTS,
@@ -45,9 +50,12 @@ NODES: dict[str, dict[str, pa.DataType]] = {
     "MicrobialPathway": {},
 }
 
-LINKS: dict[str, dict[str, pa.DataType]] = {
-    "Metabolite-ASSOCIATED_WITH-Disease": {},
-    "Measure-ASSOCIATED_WITH-Drug": {},
+# The attributes of a known link. A reader fills them in the link's table, or in its `_link_rows`.
+KNOWN_LINK: Columns = {}
+
+LINKS: dict[str, Columns] = {
+    "Metabolite-ASSOCIATED_WITH-Disease": KNOWN_LINK,
+    "Measure-ASSOCIATED_WITH-Drug": KNOWN_LINK,
     # `omim_term_id` is set where the disease's OMIM id points to another term than its name.
     "Disease-MAPS_TO-DiseaseTerm": {"method": TEXT, "omim_term_id": TEXT},
     "DiseaseTerm-IS_A-DiseaseTerm": {},
@@ -72,48 +80,59 @@ LINKS: dict[str, dict[str, pa.DataType]] = {
 # Several sources can hold these, so each such relationship names its own.
 SHARED_TYPES = frozenset({"ASSOCIATED_WITH", "IS_A", "IMPLICATED_IN"})
 
-ROWS: dict[str, dict[str, pa.DataType]] = {
-    # A user's links. The name is a second chance where the id is unknown.
-    "disease_link_rows": {"line": COUNT, "metabolite": TEXT, "name": TEXT, "disease_id": TEXT},
-    "drug_link_rows": {"line": COUNT, "measure": TEXT, "drug": TEXT},
+ROWS: dict[str, Columns] = {
     # Which source's parents count for a term depends on what else is loaded.
     "parent_rows": {"term_id": TEXT, "parent_id": TEXT},
-    "tree_rows": {"heading": TEXT, "tree_number": TEXT},
-    "chemical_rows": {
-        "name": TEXT,
-        "cas": TEXT,
-        "term_id": TEXT,
-        "direct_evidence": TEXT,
-        "pubmed_ids": TEXTS,
-    },
     "correction_rows": {"disease_id": TEXT, "term_id": TEXT},
     "unplaced_rows": {"line": COUNT, "value": TEXT, "reason": TEXT},
-    # Of a user's rows: those not matched by id or exact name, and those that match an earlier link.
-    "inexact_rows": {"line": COUNT, "value": TEXT, "match": TEXT, "method": TEXT},
-    "repeated_rows": {"line": COUNT},
 }
 
-SCHEMAS: dict[str, pa.Schema] = (
-    {name: pa.schema({"id": TEXT, "name": TEXT} | more) for name, more in NODES.items()}
-    | {name: pa.schema({"start": TEXT, "end": TEXT} | more) for name, more in LINKS.items()}
-    | {name: pa.schema(columns) for name, columns in ROWS.items()}
-)
+# What several sources supply, and linking steps ask for.
+VOCABULARY, HIERARCHY = "disease vocabulary", "MeSH hierarchy"
 
-ROOT_TERM = "MESH:C"
 
-# The publishers' slots. Where two name a node, the earlier one's properties win; users' tables
-# come after them, in the order of their names.
-SLOTS = (
-    "hmdb",
-    "medic",
-    "mesh-descriptors",
-    "mesh-supplements",
-    "mesh-trees",
-    "go",
-    "go-annotations",
-    "ctd-genes-curated",
-    "ctd-genes-full",
-    "ctd-go",
-    "ctd-chemicals",
-    "atlas",
-)
+@dataclass(frozen=True, kw_only=True)
+class SourceSchema:
+    """What the store has to know of a source."""
+
+    name: str
+    version: int = 1  # raise it when the reader makes other tables of the same file
+    has_slot: bool = True  # False if the user names each such file
+    tables: Mapping[str, Columns] = field(default_factory=dict)  # its own, or more columns
+    # For each task whose models read it, what it supplies.
+    supplies: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+SCHEMAS: dict[str, pa.Schema] = {}
+DECLARED: dict[str, SourceSchema] = {}
+SLOTS: list[str] = []  # in order of precedence; users' files come after them, by name
+
+
+def declare(source: SourceSchema) -> None:
+    DECLARED[source.name] = source
+    if source.has_slot:
+        SLOTS.append(source.name)
+    _add_tables(source.tables)
+
+
+def needs(task: str) -> dict[str, list[str]]:
+    """What a task's models draw on beside the links, each with the sources that supply it."""
+    found: dict[str, list[str]] = {}
+    for source in DECLARED.values():
+        for what in source.supplies.get(task, ()):
+            found.setdefault(what, []).append(source.name)
+    return found
+
+
+def _add_tables(tables: Mapping[str, Columns]) -> None:
+    for name, columns in tables.items():
+        keys: list[str]
+        if name.endswith("_rows"):
+            group, keys = ROWS, []
+        else:
+            group, keys = (LINKS, ["start", "end"]) if "-" in name else (NODES, ["id", "name"])
+        group[name] = group.get(name, {}) | columns
+        SCHEMAS[name] = pa.schema(dict.fromkeys(keys, TEXT) | group[name])
+
+
+_add_tables(NODES | LINKS | ROWS)

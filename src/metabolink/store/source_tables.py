@@ -109,6 +109,8 @@ class Store:
                     ]
                 self._staged[key] = content
                 self._current[key] = Part(*key, rows=len(content), step=step)
+            elif key in self._current:  # an earlier release may have made it in another step
+                self._current[key].step = step
 
     def rewrite(self, part: Part) -> None:
         """Have this table written afresh, as if the graph held an unknown share of it."""

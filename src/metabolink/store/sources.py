@@ -5,8 +5,9 @@ from typing import Any, TypeVar
 
 from metabolink.errors import NameNotResolvedError, NotReadyError
 from metabolink.graph.connection import Graph
+from metabolink.graph.writer import Statement
 from metabolink.store.edits import own_nodes
-from metabolink.store.schema import SLOTS
+from metabolink.store.schema import DECLARED, SLOTS
 
 Source = dict[str, Any]
 Result = TypeVar("Result")
@@ -17,13 +18,16 @@ LINK_TABLES = {
     "drug": ("Measure-ASSOCIATED_WITH-Drug", "drug_link_rows"),
 }
 
-# Raise a reader's version when it makes other tables of the same file. The rest are at 1.
-READER_VERSIONS = {"links": 2, "ctd-go": 2, "go-annotations": 2}
 # Raise this when a linking step, or the matching of names, places the same rows differently.
 LINKING_VERSION = 2
 
 # A user's own nodes may have this label too.
 IS_SOURCE = "s.id IS :: STRING NOT NULL AND (s.checksum IS NOT NULL OR s.state IS NOT NULL)"
+RECORD_SOURCES = "UNWIND $rows AS row MERGE (s:Source {id: row.id}) SET s = row"
+FINISH_CHANGE: list[Statement] = [
+    ("MATCH (s:Source {state: 'forgetting'}) DETACH DELETE s", {}),
+    (f"MATCH (s:Source) WHERE {IS_SOURCE} SET s.state = 'ready'", {}),
+]
 _DEFAULTS: Source = {
     "state": "ready",
     "file": "",
@@ -50,16 +54,12 @@ def release_of(source: Source) -> str:
     return source.get("release") or f"sha256:{source['checksum'][:12]}"
 
 
-def reader_version(kind: str) -> int:
-    return READER_VERSIONS.get(kind, 1)
-
-
 def has_newer_reader(source: Source) -> bool:
     if source["id"] in SLOTS:
         kind = source["id"]
     else:  # under a name of the user's, only HMDB's file has a licence
         kind = "hmdb-links" if source.get("licence") else "links"
-    return bool(source["reader_version"] < reader_version(kind))
+    return bool(source["reader_version"] < DECLARED[kind].version)
 
 
 def has_newer_linking(source: Source) -> bool:
@@ -84,6 +84,6 @@ def consistent_read(graph: Graph, reading: Callable[[], Result]) -> Result:
         return reading()
 
     try:
-        return graph.undisturbed(checked)
+        return graph.consistent_read(checked)
     except NameNotResolvedError as error:
         raise NameNotResolvedError("\n".join([str(error), *own_nodes(graph)])) from None

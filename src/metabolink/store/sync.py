@@ -21,7 +21,6 @@ from metabolink.store.compare import among, differing
 from metabolink.store.schema import LINKS, NODES, SHARED_TYPES
 from metabolink.store.source_tables import Key, Store
 
-CONSTRAINTS = unique_ids(*NODES, "Source", "Run", "_Blob")
 SEARCH_INDEX = {
     "names": "CREATE FULLTEXT INDEX names IF NOT EXISTS "
     "FOR (n:Metabolite|Disease|DiseaseTerm|Drug|Measure) ON EACH [n.name, n.synonyms]"
@@ -30,6 +29,10 @@ PAIR = ["start", "end"]
 WORTH_IMPORTING = 300_000  # fewer rows are written in the time that the importer takes to start
 
 Ids = dict[str, pa.Array]  # by label
+
+
+def constraints() -> dict[str, str]:
+    return unique_ids(*NODES, "Source", "Run", "_Blob")
 
 
 def synchronise(writer: Writer, store: Store) -> list[str]:

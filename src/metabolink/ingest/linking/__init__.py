@@ -1,29 +1,19 @@
-"""The step after each load that places whatever needs more than one source."""
+"""Runs the linking steps after each load: the sources' own, then those that belong to none."""
 
-from collections.abc import Callable
+from metabolink.ingest.linking import diseases, hierarchy
+from metabolink.ingest.source import Step
+from metabolink.ingest.sources import SOURCES
+from metabolink.store.source_tables import Store
 
-import pyarrow as pa
-
-from metabolink.ingest.linking import compounds, diseases, hierarchy, user_links
-from metabolink.store.source_tables import Key, Store
-
-Step = Callable[[Store], dict[Key, pa.Table]]
-
-# Each step with the tables that it reads. Stored tables carry these names, so keep them.
-# When a step comes to place the same rows differently, raise LINKING_VERSION in sources.py.
-STEPS: dict[str, tuple[Step, set[str]]] = {
-    "hierarchy": (hierarchy.choose_parents, {"DiseaseTerm", "parent_rows", "tree_rows"}),
-    "terms": (diseases.map_to_terms, {"Disease", "DiseaseTerm", "correction_rows"}),
-    "disease links": (user_links.place_disease_links, {"Metabolite", "disease_link_rows"}),
-    "drug links": (user_links.place_drug_links, {"Measure", "Drug", "drug_link_rows"}),
-    "measures": (compounds.place_measures, {"Metabolite", "Measure"}),
-    "chemicals": (compounds.place_chemicals, {"Metabolite", "chemical_rows"}),
-}
+FINAL_STEPS = [
+    Step("hierarchy", hierarchy.choose_parents, {"DiseaseTerm", "parent_rows"}),
+    Step("terms", diseases.map_to_terms, {"Disease", "DiseaseTerm", "correction_rows"}),
+]
 
 
 def link(store: Store, everything: bool = False) -> None:
-    """Run the steps whose tables have changed, or all of them."""
-    changed = store.staged_names()
-    for name, (step, reads) in STEPS.items():
-        if everything or reads & changed:
-            store.stage([part for part in store.parts() if part.step == name], step(store), name)
+    """Run the steps whose tables have changed, or all. Each sees what the earlier ones made."""
+    for step in [*(step for source in SOURCES.values() for step in source.steps), *FINAL_STEPS]:
+        if everything or step.reads & store.staged_names():
+            earlier = [part for part in store.parts() if part.step == step.name]
+            store.stage(earlier, step.run(store), step.name)

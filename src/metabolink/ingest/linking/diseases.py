@@ -5,9 +5,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metabolink.ingest.linking.hierarchy import VOCABULARIES
 from metabolink.names.entities import Match, term_resolver
-from metabolink.store.source_tables import USER, Key, Store
+from metabolink.store.schema import VOCABULARY, needs
+from metabolink.store.source_tables import LINKING, USER, Key, Store
 from metabolink.store.tables import table_of_rows
 
 MAPS_TO = "Disease-MAPS_TO-DiseaseTerm"
@@ -25,23 +25,24 @@ def map_to_terms(store: Store) -> dict[Key, pa.Table]:
         if corrected.get(disease["id"]) in known
     }
     # Terms that only CTD's association files name have no place in the hierarchy: a last resort.
-    in_vocabulary = pc.is_in(pc.list_element(terms["sources"], 0), pa.array(VOCABULARIES))
+    vocabularies = pa.array(needs("disease")[VOCABULARY])
+    in_vocabulary = pc.is_in(pc.list_element(terms["sources"], 0), vocabularies)
     for candidates in (terms.filter(in_vocabulary), terms.filter(pc.invert(in_vocabulary))):
         left = [d for d in diseases if d["id"] not in links and d["id"] not in corrected]
         links |= _map(left, candidates)
     rows = [{"start": disease} | links[disease] for disease in sorted(links)]
-    return {("_linking", MAPS_TO): table_of_rows(MAPS_TO, rows)}
+    return {(LINKING, MAPS_TO): table_of_rows(MAPS_TO, rows)}
 
 
 def _map(diseases: list[dict[str, Any]], terms: pa.Table) -> dict[str, dict[str, Any]]:
-    clues = {
+    keys = {
         d["id"]: (d["mesh_id"] or "", d["name"], f"OMIM:{d['omim_id']}" if d["omim_id"] else "")
         for d in diseases
     }
-    matches = term_resolver(terms).match_all({text for three in clues.values() for text in three})
+    matches = term_resolver(terms).match_all({text for texts in keys.values() for text in texts})
     links = {}
-    for disease, three in clues.items():
-        by_mesh, by_name, by_omim = (matches[text] for text in three)
+    for disease, texts in keys.items():
+        by_mesh, by_name, by_omim = (matches[text] for text in texts)
         name_method = by_name.tier if by_name.tier in METHODS else None
         found = (("mesh", by_mesh), (name_method, by_name), ("omim", by_omim))
         for method, match in found:

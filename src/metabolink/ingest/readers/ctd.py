@@ -1,48 +1,97 @@
-"""CTD's disease vocabulary (MEDIC), GO-disease and chemical-disease reports."""
+"""What CTD's reports share: their header, their terms and how their rows are read."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import reduce
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from metabolink.errors import InputError
 from metabolink.formats.delimited import Layout, batches, trimmed, uses_quotes
 from metabolink.formats.stream import head_text
-from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.columns import (
-    GO_PATTERN,
     TERM_PATTERN,
     keep,
-    links,
     matches,
     nodes,
-    split,
-    split_each,
 )
-from metabolink.ingest.readers.ctd_header import (
-    find_header,
-    require_processes,
-    require_whole_report,
-)
-from metabolink.store.tables import Tables, table, table_of_rows
+from metabolink.ingest.source import Publication, Source
+from metabolink.store.tables import Tables
+from metabolink.wording import option
+
+_CREATED = re.compile(r"Report created: \w+ (\w{3}) +(\d+) [\d:]+ \S+ (\d{4})")
+_MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
+_MAX_HEADER_LINES = 100
+
+
+def ctd_source(
+    name: str, title: str, report: str, megabytes: float, by_default: bool = True, **rest: Any
+) -> Source:
+    file_name = f"CTD_{report}.tsv.gz"
+    address = f"https://ctdbase.org/reports/{file_name}"
+    return Source(
+        name=name,
+        publication=Publication(f"CTD {title}", address, file_name, megabytes, by_default),
+        licence="All rights reserved; cite and notify CTD (https://ctdbase.org/about/legal.jsp)",
+        limits_sharing=True,
+        lookalikes={
+            r'^"?# Fields:': "a CTD report that is not used",
+            r"\A<(?s:.*)<Row>": "a CTD report in XML. Load its TSV or CSV edition instead",
+        },
+        **rest,
+    )
+
+
+@dataclass(frozen=True)
+class Header:
+    columns: list[str]  # in lower case
+    delimiter: str
+    lines: int  # before the first row
+    release: str | None
+
+
+def find_header(head: str, signature: set[str], path: Path) -> Header | None:
+    """The line with all the `signature`'s columns: after `# Fields:`, or bare if saved again."""
+    lines = head.split("\n", _MAX_HEADER_LINES)[:_MAX_HEADER_LINES]
+    for number, line in enumerate(lines):
+        delimiter = max("\t,;", key=line.count)
+        columns = [cell.strip('#" ').lower() for cell in line.split(delimiter)]
+        if not signature <= set(columns):
+            continue
+        if "input" in columns:  # the batch query adds this column to a report's
+            raise InputError(
+                f"{path} is an export from CTD's batch query, which holds only what was asked for. "
+                "Load CTD's whole file instead."
+            )
+        end = number + 1
+        while end < len(lines) and lines[end].lstrip('"').startswith("#"):
+            end += 1
+        return Header(columns, delimiter, end, _release("\n".join(lines[:end])))
+    return None
+
+
+def _release(header: str) -> str | None:
+    match = _CREATED.search(header)
+    if not match or match[1] not in _MONTHS:
+        return None
+    return f"{match[3]}-{_MONTHS.index(match[1]) + 1:02}-{match[2]:0>2}"
 
 
 class Report:
     """One CTD file, with the count of what has been read from it and left out."""
 
-    def __init__(self, path: Path, *kinds: str) -> None:
+    def __init__(self, path: Path, signature: set[str]) -> None:
         head = head_text(path)
-        header = find_header(head)
-        if header is None or header.kind not in kinds:
+        if (header := find_header(head, signature, path)) is None:
             raise InputError(
-                f"{path} lacks the columns of CTD's file for {kinds[0]}. Check the file and --as."
+                f"{path} lacks the columns of that CTD report ({', '.join(sorted(signature))}). "
+                f"Check the file and {option('source')}."
             )
-        require_whole_report(header, path)
         self.path, self.release = path, header.release
         self.layout = Layout(
             columns=header.columns,
@@ -84,83 +133,3 @@ class Report:
 
 def disease_terms(rows: pa.Table) -> pa.Table:
     return nodes("DiseaseTerm", rows["diseaseid"], name=rows["diseasename"])
-
-
-def read_medic(path: Path, options: ReadOptions) -> Tables:
-    report = Report(path, "medic")
-    lists = {"synonyms": "synonyms", "alt_ids": "altdiseaseids", "tree_numbers": "treenumbers"}
-    rows = report.rows("diseaseid", "diseasename", "definition", "parentids", *lists.values())
-    terms = nodes(
-        "DiseaseTerm",
-        rows["diseaseid"],
-        name=rows["diseasename"],
-        definition=rows["definition"],
-        **{
-            ours: pa.array(split_each(rows[theirs].to_pylist()), pa.list_(pa.string()))
-            for ours, theirs in lists.items()
-        },
-    )
-    report.left_out["repeated term"] = len(rows) - len(terms)
-    parents = dict.fromkeys(
-        (term, parent)
-        for term, cell in zip(
-            rows["diseaseid"].to_pylist(), rows["parentids"].to_pylist(), strict=True
-        )
-        for parent in split(cell)
-    )
-    parent_rows = {"term_id": [pair[0] for pair in parents], "parent_id": [p[1] for p in parents]}
-    return report.result({"DiseaseTerm": terms, "parent_rows": table("parent_rows", parent_rows)})
-
-
-def read_processes(path: Path, options: ReadOptions) -> Tables:
-    report = Report(path, "ctd-go")
-    genes = [name for name in report.layout.columns if name.startswith("inferencegene")]
-    rows = report.rows("goid", "goname", "diseaseid", "diseasename", *genes)
-    rows = report.keep(rows, matches(rows["goid"], GO_PATTERN), "no valid GO id")
-    # A row with no gene rests on the chemical-disease links, which no model may see.
-    if genes:
-        patterns = {name: "[1-9]" if name.endswith("qty") else r"\w" for name in genes}
-        has_genes = reduce(pc.or_, (matches(rows[name], patterns[name]) for name in genes))
-        rows = report.keep(rows, has_genes, "inferred through chemicals alone")
-    elif any(name.startswith("inferencechemical") for name in report.layout.columns):
-        raise InputError(f"{path} lacks the column InferenceGeneQty. Load CTD's own file.")
-    processes = nodes("GOTerm", rows["goid"], name=rows["goname"])
-    require_processes(set(processes["name"].drop_null().to_pylist()), path)
-    name = "GOTerm-INVOLVED_IN-DiseaseTerm"
-    involved = links(name, rows["goid"], rows["diseaseid"])
-    report.left_out["repeated pair"] = len(rows) - len(involved)
-    return report.result({"GOTerm": processes, "DiseaseTerm": disease_terms(rows), name: involved})
-
-
-def read_chemicals(path: Path, options: ReadOptions) -> Tables:
-    report = Report(path, "ctd-chemicals")
-    wanted = ["chemicalname", "casrn", "diseaseid", "directevidence", "pubmedids"]
-    curated = [
-        report.keep(batch, pc.is_valid(batch["directevidence"]), "inferred, not curated")
-        for batch in report.batches(*wanted, "diseasename")
-    ]
-    rows = report.checked(curated)
-    rows = report.keep(rows, pc.is_valid(rows["directevidence"]), "inferred, not curated")
-    rows = report.keep(rows, pc.is_valid(rows["chemicalname"]), "no chemical name")
-    papers: dict[tuple[str, str | None, str, str], list[str | None]] = {}
-    for name, cas, term, evidence, pubmed_ids in zip(
-        *(rows[column].to_pylist() for column in wanted), strict=True
-    ):
-        for kind in split(evidence.lower()):
-            papers.setdefault((name, cas, term, kind), []).append(pubmed_ids)
-    chemicals = [
-        {
-            "name": name,
-            "cas": cas,
-            "term_id": term,
-            "direct_evidence": kind,
-            "pubmed_ids": split(*cells) or None,
-        }
-        for (name, cas, term, kind), cells in papers.items()
-    ]
-    return report.result(
-        {
-            "DiseaseTerm": disease_terms(rows),
-            "chemical_rows": table_of_rows("chemical_rows", chemicals),
-        }
-    )

@@ -18,7 +18,7 @@ from metabolink.formats.cells import heading_key
 from metabolink.formats.grid import TableSource
 from metabolink.formats.sheet import Row, Sheet, read_sheet
 from metabolink.formats.where import columns_named, select
-from metabolink.ingest.readers import ReadOptions, headings, naming
+from metabolink.ingest.readers import headings, naming
 from metabolink.ingest.readers.labels import Labels
 from metabolink.ingest.readers.targets import (
     Target,
@@ -27,6 +27,7 @@ from metabolink.ingest.readers.targets import (
     is_reference,
     split_names,
 )
+from metabolink.ingest.source import ReadOptions
 from metabolink.store.tables import Tables, table, table_of_rows
 from metabolink.wording import counted, on_lines, option, quoted
 

@@ -11,18 +11,20 @@ import pyarrow.compute as pc
 
 from metabolink.errors import InputError
 from metabolink.formats.delimited import trimmed, trimmed_text
-from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.columns import TERM_PATTERN, nodes, split
-from metabolink.ingest.readers.ctd import Report, disease_terms
+from metabolink.ingest.readers.ctd import Report, ctd_source, disease_terms, find_header
 from metabolink.ingest.readers.pair_tally import MAX_CELLS, BestPairs, Codes, DistinctPairs
+from metabolink.ingest.source import Head, ReadOptions
 from metabolink.store.tables import Tables, table, table_of_rows
 
 LINKS = "Gene-IMPLICATED_IN-DiseaseTerm"
+_CURATED_SIGNATURE = {"genesymbol", "diseaseid", "directevidence"}
+_FULL_SIGNATURE = {*_CURATED_SIGNATURE, "inferencescore"}
 _COLUMNS = ("genesymbol", "geneid", "diseaseid", "diseasename", "directevidence", "pubmedids")
 
 
 def read_curated(path: Path, options: ReadOptions) -> Tables:
-    report = Report(path, "ctd-genes-curated", "ctd-genes-full")
+    report = Report(path, _CURATED_SIGNATURE)
     rows = report.checked(
         [
             report.keep(batch, pc.is_valid(batch["directevidence"]), "inferred, not curated")
@@ -96,7 +98,7 @@ def read_full(path: Path, options: ReadOptions) -> Tables:
     """All direct evidence, each term's best inferred genes, and its exact number of genes."""
     if options.inferred_genes is not None and options.inferred_genes < 0:
         raise InputError("The number of inferred genes to keep cannot be negative.")
-    report = Report(path, "ctd-genes-full")
+    report = Report(path, _FULL_SIGNATURE)
     genes, terms = _Vocabulary("genesymbol", pc.utf8_upper), _Vocabulary("diseaseid", _valid_terms)
     distinct, best = DistinctPairs(), BestPairs(options.inferred_genes, lambda: genes.ids)
     direct = [pa.schema(dict.fromkeys(_COLUMNS, pa.string())).empty_table()]
@@ -168,3 +170,31 @@ def _merged(direct: pa.Table, inferred: pa.Table) -> pa.Table:
             table(LINKS, {name: rest[name] for name in rest.column_names}),
         ]
     )
+
+
+def _is_full(head: Head) -> bool:
+    return find_header(head.text, _FULL_SIGNATURE, head.path) is not None
+
+
+CURATED = ctd_source(
+    "ctd-genes-curated",
+    "curated gene-disease links",
+    "curated_genes_diseases",
+    megabytes=1,
+    recognise=lambda head: (
+        find_header(head.text, _CURATED_SIGNATURE, head.path) and not _is_full(head)
+    ),
+    read=read_curated,
+    supplies={"disease": ("disease genes",)},
+)
+FULL = ctd_source(
+    "ctd-genes-full",
+    "curated and inferred gene-disease links",
+    "genes_diseases",
+    megabytes=3200,
+    by_default=False,
+    recognise=_is_full,
+    read=read_full,
+    choices=lambda options: {"inferred_genes": options.inferred_genes},
+    supplies={"disease": ("disease genes",)},
+)

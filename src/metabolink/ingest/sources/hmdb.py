@@ -13,8 +13,16 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from metabolink.formats.xml_records import Element, child_texts, records, serialised, texts
-from metabolink.ingest.readers import ReadOptions
+from metabolink.errors import InputError
+from metabolink.formats.xml_records import (
+    Element,
+    child_texts,
+    records,
+    root_tag,
+    serialised,
+    texts,
+)
+from metabolink.ingest.source import Copy, Head, Publication, ReadOptions, Source
 from metabolink.names.identifiers import disease_id, hmdb_accession, omim_id
 from metabolink.store.tables import Tables, table, table_of_rows
 
@@ -260,3 +268,35 @@ def _mass(text: str) -> float | None:
     except ValueError:
         return None
     return mass if math.isfinite(mass) else None
+
+
+def is_hmdb(head: Head) -> bool:
+    prefix, root = root_tag(head.xml)
+    if root == "protein" or (root == "hmdb" and f"<{prefix}accession>HMDBP" in head.xml):
+        raise InputError(f"{head.path} holds HMDB's proteins. Load its metabolites file instead.")
+    return root in ("hmdb", "metabolite")
+
+
+_LICENCE = "Free for non-commercial use; cite HMDB (https://hmdb.ca/about)"
+SOURCE = Source(
+    name="hmdb",
+    publication=Publication(
+        "HMDB metabolites",
+        "https://hmdb.ca/system/downloads/current/hmdb_metabolites.zip",
+        "hmdb_metabolites.zip",
+        megabytes=950,
+        copy=Copy("OmniPath", "https://rescued.omnipathdb.org/hmdb_metabolites.zip"),
+    ),
+    licence=_LICENCE,
+    limits_sharing=True,
+    recognise=is_hmdb,
+    read=read_metabolites,
+    supplies={"disease": ("metabolites",)},
+    when_named=Source(
+        name="hmdb-links",
+        has_slot=False,
+        licence=_LICENCE,
+        recognise=is_hmdb,
+        read=read_disease_links,
+    ),
+)

@@ -10,17 +10,20 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import scipy.io
 from numpy.typing import NDArray
 
 from metabolink.errors import InputError
 from metabolink.formats.stream import whole_bytes
-from metabolink.ingest.readers import ReadOptions
 from metabolink.ingest.readers.columns import links
+from metabolink.ingest.source import Publication, ReadOptions, Source, Step
+from metabolink.names.entities import metabolite_resolver
 from metabolink.names.measures import measure_table
 from metabolink.progress import progress
+from metabolink.store.source_tables import Key, Store
 from metabolink.store.tables import Tables, table, table_of_rows
+from metabolink.wording import call
 
+MEASURES = "Measure-MEASURES-Metabolite"
 _MEASURE_SIMILARITIES = {
     "correlation": "met_corr",
     "microbe": "met_sp_sim",
@@ -37,6 +40,8 @@ class _Struct:
     """The file's one struct, DATA. Its fields are checked as they are taken."""
 
     def __init__(self, path: Path) -> None:
+        import scipy.io
+
         self.path, content = path, whole_bytes(path)
         try:
             variables = scipy.io.loadmat(io.BytesIO(content), simplify_cells=True)
@@ -52,7 +57,7 @@ class _Struct:
     def _fault(self, field: str, expected: str) -> InputError:
         return InputError(
             f"{self.path} is not the drug-metabolite atlas: DATA.{field} should be {expected}. "
-            "Fetch it with `metabolink download atlas`."
+            f"Fetch it with: {call('download', 'atlas')}"
         )
 
     def labels(self, field: str) -> list[str]:
@@ -88,9 +93,9 @@ def read_atlas(path: Path, options: ReadOptions) -> Tables:
             # A species is labelled with its whole lineage, a pathway with its MetaCyc id.
             names = [c.rpartition("s__")[2].replace("_", " ") if "s__" in c else c for c in columns]
             tables[label] = table(label, {"id": columns, "name": names})
-            together = struct.matrix(matrix, rows, columns)
-            tables |= _links(f"Measure-CO_OCCURS_WITH-{label}", together, rows, columns)
-    tables["Measure"] = measure_table(measures)
+            co_occurring = struct.matrix(matrix, rows, columns)
+            tables |= _links(f"Measure-CO_OCCURS_WITH-{label}", co_occurring, rows, columns)
+    tables["Measure"] = table_of_rows("Measure", measure_table(measures).to_pylist())
     return Tables(tables, int(np.count_nonzero(tested)), _release(path), Counter())
 
 
@@ -124,3 +129,36 @@ def _correlations(
                 for i, j in np.argwhere(upper).tolist()
             ]
     return {name: table_of_rows(name, rows)}
+
+
+def place_measures(store: Store) -> dict[Key, pa.Table]:
+    measures = store.table("atlas", "Measure").select(["id", "hmdb_id"]).drop_null().to_pylist()
+    if not measures:
+        return {}
+    resolver = metabolite_resolver(store.nodes("Metabolite"))
+    matches = resolver.match_all(measure["hmdb_id"] for measure in measures)
+    links = [
+        {"start": measure["id"], "end": found[0].id}
+        for measure in measures
+        if len(found := matches[measure["hmdb_id"]].entities) == 1
+    ]
+    return {("atlas", MEASURES): table_of_rows(MEASURES, links)}
+
+
+SOURCE = Source(
+    name="atlas",
+    publication=Publication(
+        "Drug-metabolite atlas",
+        "https://raw.githubusercontent.com/chonghua-1983/ILMF/"
+        "c4ded654cd4119c1c514137054df070ba33f09a4/met_drug.mat",
+        "met_drug.mat",
+        megabytes=0.2,
+        sha256="aa9a8bd3a7bc512c90722fc0a2b2eaf4fea8c23b2cce8eaae48d910e6360e21d",
+    ),
+    licence="No licence known; ask its authors before passing it on",
+    limits_sharing=True,
+    recognise=lambda head: head.start.startswith(b"MATLAB"),
+    read=read_atlas,
+    steps=(Step("measures", place_measures, {"Metabolite", "Measure"}),),
+    supplies={"drug": ("correlations",)},
+)

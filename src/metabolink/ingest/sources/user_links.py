@@ -1,4 +1,4 @@
-"""ASSOCIATED_WITH from users' own tables, whose rows name things in any way.
+"""Users' own tables of links, whose rows name things in any way. `readers/links.py` reads them.
 
 Each row ends as a link, as a repeat of one, or as unplaced.
 """
@@ -7,16 +7,22 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from metabolink.formats.cells import heading_keys
+from metabolink.formats.grid import TableSource
+from metabolink.formats.text_table import find_delimiter
+from metabolink.ingest.readers import headings
+from metabolink.ingest.source import Head, ReadOptions, Source, Step
 from metabolink.names.entities import Match, drug_resolver, measure_resolver, metabolite_resolver
+from metabolink.store.schema import COUNT, KNOWN_LINK, TEXT
 from metabolink.store.source_tables import Key, Store
-from metabolink.store.tables import table_of_rows
+from metabolink.store.tables import Tables, table_of_rows
 
 DISEASE_LINKS = "Metabolite-ASSOCIATED_WITH-Disease"
 DRUG_LINKS = "Measure-ASSOCIATED_WITH-Drug"
 
 
 class _Link(NamedTuple):
-    line: int
+    row: dict[str, Any]  # with its line, and the link's attributes
     match: Match  # of its metabolite or measure
     target_id: str
     doubts: list[dict[str, str]]  # its matches that the user should check
@@ -51,7 +57,7 @@ def _disease_link(row: dict[str, Any], first: Match, by_name: Match | None) -> _
         if entity not in by_name.entities:
             method = f"id, though the row's name is that of {by_name.entities[0]}"
             doubts = [{"value": first.text, "match": str(entity), "method": method}]
-    return _Link(row["line"], match, row["disease_id"], doubts)
+    return _Link(row, match, row["disease_id"], doubts)
 
 
 def place_drug_links(store: Store) -> dict[Key, pa.Table]:
@@ -71,7 +77,7 @@ def place_drug_links(store: Store) -> dict[Key, pa.Table]:
         for row in rows:
             measure, drug = measures[row["measure"]], drugs[row["drug"]]
             doubts = _doubts(measure) + _doubts(drug)
-            links.append(_Link(row["line"], measure, ids[drug.text], doubts))
+            links.append(_Link(row, measure, ids[drug.text], doubts))
         is_loaded = len(resolver.entities) > 0
         missing = "not an atlas measure" if is_loaded else "the atlas is not loaded yet"
         tables |= _tables(owner, DRUG_LINKS, links, missing, is_loaded)
@@ -94,20 +100,21 @@ def _doubts(match: Match) -> list[dict[str, str]]:
 def _tables(
     owner: str, name: str, links: list[_Link], missing: str, is_loaded: bool
 ) -> dict[Key, pa.Table]:
-    pairs = set()
+    placed: dict[tuple[str, str], dict[str, Any]] = {}
     rows: dict[str, list[dict[str, Any]]] = {
         name: [] for name in ("unplaced_rows", "inexact_rows", "repeated_rows")
     }
-    for line, match, target, doubts in links:
+    for row, match, target, doubts in links:
+        line = row["line"]
         if not _single(match):
             reason = (is_loaded and _why_unplaced(match)) or missing
             rows["unplaced_rows"].append({"line": line, "value": match.text, "reason": reason})
             continue
         rows["inexact_rows"] += [{"line": line, **doubt} for doubt in doubts]
-        if (pair := (match.entities[0].id, target)) in pairs:
+        if (pair := (match.entities[0].id, target)) in placed:
             rows["repeated_rows"].append({"line": line})
-        pairs.add(pair)
-    rows[name] = [{"start": start, "end": end} for start, end in sorted(pairs)]
+        placed.setdefault(pair, row | {"start": pair[0], "end": target})
+    rows[name] = [placed[pair] for pair in sorted(placed)]
     return {(owner, table): table_of_rows(table, content) for table, content in rows.items()}
 
 
@@ -115,3 +122,44 @@ def _why_unplaced(match: Match) -> str | None:
     if match.entities and not match.refusal:
         return f"matches several: {', '.join(entity.id for entity in match.entities[:5])}"
     return match.refusal
+
+
+def is_table(head: Head) -> bool:
+    if not head.text or head.text.startswith(("{", "[")):  # JSON is no table
+        return head.is_workbook
+    return bool(find_delimiter(head.text.split("\n"), heading_keys(headings.ALL)))
+
+
+def read_table(table: TableSource, options: ReadOptions) -> Tables:
+    from metabolink.ingest.readers.links import read_links
+
+    return read_links(table, options)
+
+
+def _choices(options: ReadOptions) -> dict[str, object]:
+    columns = [options.metabolite_column, options.target_column]
+    choices = {"columns": any(columns) and columns, "sheet": options.sheet, "where": options.where}
+    return {name: choice for name, choice in choices.items() if choice}
+
+
+SOURCE = Source(
+    name="links",
+    has_slot=False,
+    recognise=is_table,
+    read=read_table,
+    version=2,
+    choices=_choices,
+    tables={
+        # The name is a second chance where the id is unknown.
+        "disease_link_rows": {"line": COUNT, "metabolite": TEXT, "name": TEXT, "disease_id": TEXT}
+        | KNOWN_LINK,
+        "drug_link_rows": {"line": COUNT, "measure": TEXT, "drug": TEXT} | KNOWN_LINK,
+        # The rows not matched by id or exact name, and those that match an earlier link.
+        "inexact_rows": {"line": COUNT, "value": TEXT, "match": TEXT, "method": TEXT},
+        "repeated_rows": {"line": COUNT},
+    },
+    steps=(
+        Step("disease links", place_disease_links, {"Metabolite", "disease_link_rows"}),
+        Step("drug links", place_drug_links, {"Measure", "Drug", "drug_link_rows"}),
+    ),
+)
