@@ -11,6 +11,7 @@ from servers import Neo4j526
 from support import REAL_DATA, copy_graph, wipe
 
 import metabolink
+from metabolink.graph import java
 from metabolink.graph.server import LocalServer
 from metabolink.ingest.demo_files import write_demo_files
 
@@ -55,6 +56,15 @@ def _cypher_25_by_default():
     with pytest.MonkeyPatch.context() as patch:
         language = {"db.query.default_language": "CYPHER_25"}
         patch.setattr(LocalServer, "settings", lambda *given: usual(*given) | language)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _java_without_its_optimising_compiler():
+    """A test's queries are too small to repay it. Spawned commands start Java as usual."""
+    usual = java._java
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(java, "_java", lambda: [*usual(), "-XX:TieredStopAtLevel=1"])
         yield
 
 
