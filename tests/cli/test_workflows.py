@@ -60,7 +60,7 @@ def test_build_does_everything_and_then_only_what_changed(
 
 class BlockingPublisher(SimpleHTTPRequestHandler):
     def do_GET(self):
-        if self.path != "/blocked":
+        if self.path != "/hmdb_metabolites.zip":
             return super().do_GET()
         self.send_response(403)
         self.send_header("cf-mitigated", "challenge")
@@ -76,7 +76,10 @@ def test_build_ends_in_predictions_though_hmdb_is_blocked(
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         site = f"http://127.0.0.1:{server.server_port}"
-        places = {"address": f"{site}/blocked", "copy": Copy("OmniPath", f"{site}/{copy}")}
+        places = {
+            "address": f"{site}/hmdb_metabolites.zip",
+            "copy": Copy("OmniPath", f"{site}/{copy}"),
+        }
         monkeypatch.setitem(
             SOURCES,
             "hmdb",
@@ -84,7 +87,10 @@ def test_build_ends_in_predictions_though_hmdb_is_blocked(
         )
         first = cli(local_kg, *build)
         if copy == "gone":
-            assert (first.exit_code, f"open {site}/blocked" in first.stderr) == (1, True)
+            assert (first.exit_code, f"open {site}/hmdb_metabolites.zip" in first.stderr) == (
+                1,
+                True,
+            )
             shutil.copy(demo_files / "demo_hmdb.xml", tmp_path / "hmdb_metabolites.zip")
         else:
             assert (first.exit_code, "OmniPath's public copy" in first.stderr) == (0, True)

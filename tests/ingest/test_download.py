@@ -222,7 +222,9 @@ def test_mesh_is_sought_under_the_neighbouring_year_too():
 def hmdb(server, sample, monkeypatch):
     """HMDB's publisher and OmniPath's copy are both the test's server. Only the copy has a file."""
     copy = Copy("OmniPath", f"{server.address}/copy.zip")
-    entry = replace(publications()["hmdb"], address=f"{server.address}/hmdb.zip", copy=copy)
+    entry = replace(
+        publications()["hmdb"], address=f"{server.address}/hmdb_metabolites.zip", copy=copy
+    )
     monkeypatch.setitem(SOURCES, "hmdb", replace(SOURCES["hmdb"], publication=entry))
     monkeypatch.delenv("METABOLINK_MIRROR")
     server.files["copy.zip"] = sample("hmdb")
@@ -240,9 +242,11 @@ def test_a_block_is_respected_and_the_public_copy_is_named(server, hmdb, tmp_pat
     assert {request["User-Agent"].partition("/")[0] for request in server.requests} == {
         "metabolink"
     }
-    server.files["hmdb.zip"] = server.files["copy.zip"].replace(b"Cortisone", b"Cortizone")
+    server.files["hmdb_metabolites.zip"] = server.files["copy.zip"].replace(
+        b"Cortisone", b"Cortizone"
+    )
     assert (fetch(tmp_path, "hmdb")["message"], visible(tmp_path)) == (None, [hmdb.file_name])
-    assert (tmp_path / hmdb.file_name).read_bytes() == server.files["hmdb.zip"]
+    assert (tmp_path / hmdb.file_name).read_bytes() == server.files["hmdb_metabolites.zip"]
     server.faults = [block]
     assert fetch(tmp_path, "hmdb")["status"] == "kept"
 

@@ -97,7 +97,7 @@ def test_a_subset_over_the_whole_is_refused_unless_meant(local_kg, demo_files, t
     )
     local_kg.ingest(demo_files / "demo_hmdb.xml")
     before = snapshot(local_kg)
-    with pytest.raises(InputError, match=r"would remove \d+ of \d+ known links(?s:.*)--replace"):
+    with pytest.raises(InputError, match=r"would remove \d+ of \d+ known links(?s:.*)replace=True"):
         local_kg.ingest(subset)
     assert snapshot(local_kg) == before
     local_kg.ingest(subset, name="serum")

@@ -40,7 +40,7 @@ def test_it_works_through_ingest_train_and_explain(local_kg, registered, demo_fi
     cli_rows(local_kg, "ingest", demo_files / "demo_hmdb.xml")
     assert dict(map(tuple, local_kg.graph.read(GRADES))) == {"Cortisol": 3, "Cortisone": 1}
     cli_rows(local_kg, "train", "disease")
-    assert "notebook" in str(cli_rows(local_kg, "explain", "cortisol", "toy fever"))
+    assert cli_rows(local_kg, "explain", "cortisol", "toy fever")[0]["target_links"] == 2
     assert cli_rows(local_kg, "predict", "--disease", "toy fever")
 
 

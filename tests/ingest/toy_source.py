@@ -26,7 +26,7 @@ def place_markers(store):
 
 SOURCE = Source(
     name="notebook",
-    publication=Publication("A lab's notebook", "http://127.0.0.1/notebook", "notebook.txt", 0.1),
+    publication=Publication("A lab's notebook", "http://127.0.0.1/notebook.txt", megabytes=0.1),
     licence="CC0",
     recognise=lambda head: head.text.startswith("!notebook"),
     read=read_notebook,

@@ -100,13 +100,13 @@ def find_delimiter(lines: Iterable[str], keys: set[str]) -> str | None:
     """What separates the cells, or None for a list."""
     filled = (line[:_SAMPLE_WIDTH] for line in lines if line.strip(_DELIMITERS + " \n"))
     sample = list(islice(filled, SAMPLE_ROWS))
-    merits = {delimiter: _merit(sample, delimiter, keys) for delimiter in _DELIMITERS}
-    best = max(merits, key=merits.__getitem__)
-    return best if any(merits[best]) else None
+    scores = {delimiter: _score(sample, delimiter, keys) for delimiter in _DELIMITERS}
+    best = max(scores, key=scores.__getitem__)
+    return best if any(scores[best]) else None
 
 
-def _merit(lines: list[str], delimiter: str, keys: set[str]) -> tuple[bool, int, int]:
-    """Whether a delimiter splits a header and a row, the headings known, and the lines alike."""
+def _score(lines: list[str], delimiter: str, keys: set[str]) -> tuple[bool, int, int]:
+    """Whether it splits a header and a row; the known headings; the lines of one width."""
     rows = [next(csv.reader([line.strip("\n")], delimiter=delimiter)) for line in lines]
     split = [(line, row) for line, row in zip(lines, rows, strict=True) if len(row) > 1]
     if all(count_filled(row) < 2 for row in rows):

@@ -46,11 +46,15 @@ class Copy:
 class Publication:
     title: str
     address: str  # `{year}` stands for a yearly edition
-    file_name: str
     megabytes: float  # roughly, as downloaded
     by_default: bool = True  # fetched when no source is named
     sha256: str | None = None  # for a file that never changes
     copy: Copy | None = None  # tried if the publisher's own cannot be had
+    save_as: str | None = None
+
+    @property
+    def file_name(self) -> str:
+        return self.save_as or self.address.rpartition("/")[2]
 
 
 @dataclass(frozen=True)

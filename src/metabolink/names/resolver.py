@@ -17,6 +17,9 @@ from metabolink.errors import LOAD_FIRST, NameNotResolvedError
 from metabolink.names import spelling
 from metabolink.names.spelling import folded, words
 
+MOST_LISTED = 8  # entities that match
+LEAST_LIKENESS = 70  # of a name worth suggesting, out of 100
+
 Find = Callable[[set[str]], dict[str, set[int]]]  # the rows that have each key
 
 
@@ -84,7 +87,8 @@ class Resolver:
         if match.refusal:
             return f"'{match.text}' is {match.refusal}."
         if match.entities:
-            listed = "; ".join(map(str, match.entities[:8])) + "; ..." * (len(match.entities) > 8)
+            more = "; ..." if len(match.entities) > MOST_LISTED else ""
+            listed = "; ".join(map(str, match.entities[:MOST_LISTED])) + more
             return f"'{match.text}' matches several {self.kind}s: {listed}.\nGive one of those."
         near = self.suggestions(match.text, also_near)
         hint = f"\nDid you mean: {'; '.join(near)}?" if near else ""
@@ -99,7 +103,8 @@ class Resolver:
             for form in (str.lower, spelling.bare)
             for hit in process.extract(text, names, scorer=fuzz.ratio, processor=form, limit=most)
         ]
-        close = [name for name, score, _ in sorted(near, key=lambda hit: -hit[1]) if score >= 70]
+        near.sort(key=lambda hit: -hit[1])
+        close = [name for name, score, _ in near if score >= LEAST_LIKENESS]
         containing = sorted((name for name in names if folded(text) in name.lower()), key=len)
         return list({name.lower(): name for name in close + containing[:most]}.values())[:most]
 
@@ -153,8 +158,8 @@ class Lookup:
     def _by_words(self, column: str, wanted: set[str]) -> dict[str, set[int]]:
         values = self._values(column)
         # Only a text that has a key's longest word can have all of its words.
-        telling = {max(key.split(), key=len) for key in wanted}
-        pattern = "|".join(sorted(telling)) + r"|[^\x00-\x7f]"
+        longest = {max(key.split(), key=len) for key in wanted}
+        pattern = "|".join(sorted(longest)) + r"|[^\x00-\x7f]"
         hits = values.filter(pc.match_substring_regex(values["value"], pattern))
         found = defaultdict(set)
         for value, row in zip(*hits.to_pydict().values(), strict=True):

@@ -21,10 +21,11 @@ def differing(versions: list[pa.Table]) -> list[pa.Table]:
         return versions
     codes = _row_codes(versions)
     distinct = [_distinct(own) for own in codes]
-    odd = reduce(
+    unshared = reduce(
         np.union1d, (np.setxor1d(distinct[0], d, assume_unique=True) for d in distinct[1:])
     )
-    return [v.filter(pc.is_in(own, pa.array(odd))) for v, own in zip(versions, codes, strict=True)]
+    wanted = (pc.is_in(own, pa.array(unshared)) for own in codes)
+    return list(map(pa.Table.filter, versions, wanted))
 
 
 def _distinct(codes: Codes) -> Codes:

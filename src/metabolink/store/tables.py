@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,3 +34,8 @@ def table(name: str, columns: Mapping[str, Any]) -> pa.Table:
 
 def table_of_rows(name: str, rows: Sequence[Mapping[str, Any]]) -> pa.Table:
     return pa.Table.from_pylist(rows, schema=SCHEMAS[name])
+
+
+def tuples(rows: pa.Table, *columns: str) -> Iterator[Any]:
+    """Each row's values, in these columns or in all."""
+    return zip(*(rows[name].to_pylist() for name in columns or rows.column_names), strict=True)

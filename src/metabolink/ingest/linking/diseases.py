@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from metabolink.names.entities import Match, term_resolver
 from metabolink.store.schema import VOCABULARY, needs
 from metabolink.store.source_tables import LINKING, USER, Key, Store
-from metabolink.store.tables import table_of_rows
+from metabolink.store.tables import table_of_rows, tuples
 
 MAPS_TO = "Disease-MAPS_TO-DiseaseTerm"
 METHODS = ("user", "mesh", "name", "synonym", "omim")  # in order of precedence
@@ -17,7 +17,7 @@ METHODS = ("user", "mesh", "name", "synonym", "omim")  # in order of precedence
 def map_to_terms(store: Store) -> dict[Key, pa.Table]:
     terms = store.nodes("DiseaseTerm")
     known = set(terms["id"].to_pylist())
-    corrected = dict(zip(*store.table(USER, "correction_rows").to_pydict().values(), strict=True))
+    corrected = dict(tuples(store.table(USER, "correction_rows")))
     diseases = store.nodes("Disease").to_pylist()
     links = {
         disease["id"]: {"end": corrected[disease["id"]], "method": "user"}

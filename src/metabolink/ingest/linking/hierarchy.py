@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from metabolink.store.schema import HIERARCHY, VOCABULARY, needs
 from metabolink.store.source_tables import Key, Store
-from metabolink.store.tables import table_of_rows
+from metabolink.store.tables import table_of_rows, tuples
 
 IS_A = "DiseaseTerm-IS_A-DiseaseTerm"
 
@@ -16,7 +16,7 @@ def choose_parents(store: Store) -> dict[Key, pa.Table]:
     tables = {}
     settled: set[str] = set()
     for source in dict.fromkeys(suppliers[HIERARCHY] + suppliers[VOCABULARY]):
-        given = zip(*store.table(source, "parent_rows").to_pydict().values(), strict=True)
+        given = tuples(store.table(source, "parent_rows"))
         pairs = sorted(
             (term, parent)
             for term, parent in set(given)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -55,7 +54,3 @@ def split(*cells: str | None) -> list[str]:
     """The distinct items of CTD's lists, which are joined by `|`."""
     items = (item.strip() for cell in cells if cell for item in cell.split("|"))
     return [item for item in dict.fromkeys(items) if item]
-
-
-def split_each(cells: Iterable[str | None]) -> list[list[str] | None]:
-    return [split(cell) or None for cell in cells]

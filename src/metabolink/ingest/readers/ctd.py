@@ -10,16 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from metabolink.errors import InputError
 from metabolink.formats.delimited import Layout, batches, trimmed, uses_quotes
 from metabolink.formats.stream import head_text
-from metabolink.ingest.readers.columns import (
-    TERM_PATTERN,
-    keep,
-    matches,
-    nodes,
-)
+from metabolink.ingest.readers.columns import TERM_PATTERN, keep, matches, nodes
 from metabolink.ingest.source import Publication, Source
 from metabolink.store.tables import Tables
 from metabolink.wording import option
@@ -32,11 +28,10 @@ _MAX_HEADER_LINES = 100
 def ctd_source(
     name: str, title: str, report: str, megabytes: float, by_default: bool = True, **rest: Any
 ) -> Source:
-    file_name = f"CTD_{report}.tsv.gz"
-    address = f"https://ctdbase.org/reports/{file_name}"
+    address = f"https://ctdbase.org/reports/CTD_{report}.tsv.gz"
     return Source(
         name=name,
-        publication=Publication(f"CTD {title}", address, file_name, megabytes, by_default),
+        publication=Publication(f"CTD {title}", address, megabytes, by_default),
         licence="All rights reserved; cite and notify CTD (https://ctdbase.org/about/legal.jsp)",
         limits_sharing=True,
         lookalikes={
@@ -123,6 +118,14 @@ class Report:
 
     def rows(self, *wanted: str) -> pa.Table:
         return self.checked(list(self.batches(*wanted)))
+
+    def curated_rows(self, *wanted: str) -> pa.Table:
+        """Those with direct evidence. Most of a full file has none, and is never held at once."""
+
+        def curated(rows: pa.Table) -> pa.Table:
+            return self.keep(rows, pc.is_valid(rows["directevidence"]), "inferred, not curated")
+
+        return self.checked([curated(batch) for batch in self.batches(*wanted)])
 
     def keep(self, rows: pa.Table, wanted: pa.Array, reason: str) -> pa.Table:
         return keep(rows, wanted, self.left_out, reason)

@@ -1,7 +1,5 @@
 """The sources, one module each. Whatever lists sources is derived from those registered here."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

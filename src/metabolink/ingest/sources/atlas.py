@@ -151,7 +151,6 @@ SOURCE = Source(
         "Drug-metabolite atlas",
         "https://raw.githubusercontent.com/chonghua-1983/ILMF/"
         "c4ded654cd4119c1c514137054df070ba33f09a4/met_drug.mat",
-        "met_drug.mat",
         megabytes=0.2,
         sha256="aa9a8bd3a7bc512c90722fc0a2b2eaf4fea8c23b2cce8eaae48d910e6360e21d",
     ),

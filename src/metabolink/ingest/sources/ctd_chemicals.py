@@ -1,59 +1,44 @@
 """CTD's curated chemical-disease rows. They are shown beside predictions; no model reads them."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metabolink.ingest.readers.columns import (
-    split,
-)
+from metabolink.ingest.readers.columns import split
 from metabolink.ingest.readers.ctd import Report, ctd_source, disease_terms, find_header
 from metabolink.ingest.source import ReadOptions, Step
 from metabolink.names.entities import Match, metabolite_resolver
 from metabolink.store.schema import TEXT, TEXTS
 from metabolink.store.source_tables import Key, Store
-from metabolink.store.tables import Tables, table_of_rows
+from metabolink.store.tables import Tables, table_of_rows, tuples
 
 REPORTED_IN = "Metabolite-REPORTED_IN-DiseaseTerm"
+_CHEMICAL_ROWS = {
+    "name": TEXT,
+    "cas": TEXT,
+    "term_id": TEXT,
+    "direct_evidence": TEXT,
+    "pubmed_ids": TEXTS,
+}
 _SIGNATURE = {"chemicalname", "chemicalid", "diseaseid", "directevidence"}
 
 
 def read_chemicals(path: Path, options: ReadOptions) -> Tables:
     report = Report(path, _SIGNATURE)
     wanted = ["chemicalname", "casrn", "diseaseid", "directevidence", "pubmedids"]
-    curated = [
-        report.keep(batch, pc.is_valid(batch["directevidence"]), "inferred, not curated")
-        for batch in report.batches(*wanted, "diseasename")
-    ]
-    rows = report.checked(curated)
+    rows = report.curated_rows(*wanted, "diseasename")
     rows = report.keep(rows, pc.is_valid(rows["directevidence"]), "inferred, not curated")
     rows = report.keep(rows, pc.is_valid(rows["chemicalname"]), "no chemical name")
     papers: dict[tuple[str, str | None, str, str], list[str | None]] = {}
-    for name, cas, term, evidence, pubmed_ids in zip(
-        *(rows[column].to_pylist() for column in wanted), strict=True
-    ):
+    for name, cas, term, evidence, pubmed_ids in tuples(rows, *wanted):
         for kind in split(evidence.lower()):
             papers.setdefault((name, cas, term, kind), []).append(pubmed_ids)
-    chemicals = [
-        {
-            "name": name,
-            "cas": cas,
-            "term_id": term,
-            "direct_evidence": kind,
-            "pubmed_ids": split(*cells) or None,
-        }
-        for (name, cas, term, kind), cells in papers.items()
-    ]
-    return report.result(
-        {
-            "DiseaseTerm": disease_terms(rows),
-            "chemical_rows": table_of_rows("chemical_rows", chemicals),
-        }
-    )
+    values = [(*key, split(*cells) or None) for key, cells in papers.items()]
+    chemicals = [dict(zip(_CHEMICAL_ROWS, row, strict=True)) for row in values]
+    found = table_of_rows("chemical_rows", chemicals)
+    return report.result({"DiseaseTerm": disease_terms(rows), "chemical_rows": found})
 
 
 def place_chemicals(store: Store) -> dict[Key, pa.Table]:
@@ -97,14 +82,6 @@ SOURCE = ctd_source(
     megabytes=2,
     recognise=lambda head: find_header(head.text, _SIGNATURE, head.path),
     read=read_chemicals,
-    tables={
-        "chemical_rows": {
-            "name": TEXT,
-            "cas": TEXT,
-            "term_id": TEXT,
-            "direct_evidence": TEXT,
-            "pubmed_ids": TEXTS,
-        }
-    },
+    tables={"chemical_rows": _CHEMICAL_ROWS},
     steps=(Step("chemicals", place_chemicals, {"Metabolite", "chemical_rows"}),),
 )

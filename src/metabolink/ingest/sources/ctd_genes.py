@@ -25,12 +25,7 @@ _COLUMNS = ("genesymbol", "geneid", "diseaseid", "diseasename", "directevidence"
 
 def read_curated(path: Path, options: ReadOptions) -> Tables:
     report = Report(path, _CURATED_SIGNATURE)
-    rows = report.checked(
-        [
-            report.keep(batch, pc.is_valid(batch["directevidence"]), "inferred, not curated")
-            for batch in report.batches(*_COLUMNS)
-        ]
-    )
+    rows = report.curated_rows(*_COLUMNS)
     rows = report.keep(rows, pc.is_valid(rows["genesymbol"]), "no gene symbol")
     symbols = rows["genesymbol"]
     genes = nodes("Gene", pc.utf8_upper(symbols), name=symbols, ncbi_id=rows["geneid"])

@@ -1,7 +1,5 @@
 """CTD's biological processes of diseases."""
 
-from __future__ import annotations
-
 import csv
 import re
 from functools import reduce
@@ -10,12 +8,7 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from metabolink.errors import InputError
-from metabolink.ingest.readers.columns import (
-    GO_PATTERN,
-    links,
-    matches,
-    nodes,
-)
+from metabolink.ingest.readers.columns import GO_PATTERN, links, matches, nodes
 from metabolink.ingest.readers.ctd import Report, ctd_source, disease_terms, find_header
 from metabolink.ingest.source import Head, ReadOptions
 from metabolink.store.tables import Tables

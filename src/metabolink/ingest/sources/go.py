@@ -73,10 +73,7 @@ def read_ontology(path: Path, options: ReadOptions) -> Tables:
 SOURCE = Source(
     name="go",
     publication=Publication(
-        "Gene Ontology",
-        "https://purl.obolibrary.org/obo/go/go-basic.obo",
-        "go-basic.obo",
-        megabytes=30,
+        "Gene Ontology", "https://purl.obolibrary.org/obo/go/go-basic.obo", megabytes=30
     ),
     licence="CC BY 4.0",
     recognise=is_ontology,

@@ -1,7 +1,5 @@
 """The GO terms of human genes, from GAF 2.1 or 2.2."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from pathlib import Path
@@ -11,13 +9,7 @@ import pyarrow.compute as pc
 from metabolink.errors import InputError
 from metabolink.formats.delimited import Layout, read_columns, uses_quotes
 from metabolink.formats.stream import head_text
-from metabolink.ingest.readers.columns import (
-    GO_PATTERN,
-    keep,
-    links,
-    matches,
-    nodes,
-)
+from metabolink.ingest.readers.columns import GO_PATTERN, keep, links, matches, nodes
 from metabolink.ingest.source import Publication, ReadOptions, Source
 from metabolink.store.tables import Tables
 
@@ -72,7 +64,6 @@ SOURCE = Source(
     publication=Publication(
         "GO annotations of human genes",
         "https://current.geneontology.org/annotations/gaf/HUMAN-uniprot.gaf.gz",
-        "HUMAN-uniprot.gaf.gz",
         megabytes=15,
     ),
     licence="CC BY 4.0",

@@ -283,7 +283,6 @@ SOURCE = Source(
     publication=Publication(
         "HMDB metabolites",
         "https://hmdb.ca/system/downloads/current/hmdb_metabolites.zip",
-        "hmdb_metabolites.zip",
         megabytes=950,
         copy=Copy("OmniPath", "https://rescued.omnipathdb.org/hmdb_metabolites.zip"),
     ),

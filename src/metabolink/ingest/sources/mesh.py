@@ -19,7 +19,7 @@ from metabolink.names.entities import term_resolver
 from metabolink.names.identifiers import ROOT_TERM, parent_term
 from metabolink.store.schema import HIERARCHY, TEXT, VOCABULARY, needs
 from metabolink.store.source_tables import Key, Store
-from metabolink.store.tables import Tables, table_of_rows
+from metabolink.store.tables import Tables, table_of_rows, tuples
 
 _BRANCHES = ("C", "F03")
 _OUTSIDE = "not a disease"
@@ -131,9 +131,7 @@ def is_tree_file(head: Head) -> bool:
 def place_trees(store: Store) -> dict[Key, pa.Table]:
     """mtrees has no ids, and tree numbers move between years, so headings are matched by name."""
     numbers = defaultdict(list)
-    for heading, number in zip(
-        *store.table("mesh-trees", "tree_rows").to_pydict().values(), strict=True
-    ):
+    for heading, number in tuples(store.table("mesh-trees", "tree_rows")):
         numbers[heading].append(number)
     terms = store.nodes("DiseaseTerm", needs("disease")[VOCABULARY])
     descriptors = terms.filter(pc.starts_with(terms["id"], "MESH:D"))
@@ -166,7 +164,7 @@ DESCRIPTORS = Source(
     publication=Publication(
         "MeSH descriptors",
         _SITE + "/MESH_FILES/xmlmesh/desc{year}.gz",
-        "mesh_descriptors.xml.gz",
+        save_as="mesh_descriptors.xml.gz",
         megabytes=20,
     ),
     licence=_LICENCE,
@@ -180,7 +178,7 @@ SUPPLEMENTS = Source(
     publication=Publication(
         "MeSH supplements",
         _SITE + "/MESH_FILES/xmlmesh/supp{year}.gz",
-        "mesh_supplements.xml.gz",
+        save_as="mesh_supplements.xml.gz",
         megabytes=50,
     ),
     licence=_LICENCE,
@@ -194,7 +192,6 @@ TREES = Source(
     publication=Publication(
         "MeSH trees",
         _SITE + "/2025/meshtrees/mtrees2025.bin",
-        "mtrees2025.bin",
         megabytes=3,
         by_default=False,
     ),
