@@ -10,6 +10,7 @@ from sklearn import metrics as reference
 from synthetic import DATA, disease_data, drug_data, ones
 
 from metabolink.errors import InputError, MetabolinkError
+from metabolink.graphml.data import LinkRecords
 from metabolink.graphml.evaluation.comparison import compare, contenders
 from metabolink.graphml.evaluation.metrics import CURVE_POINTS, assess, assess_pooled
 from metabolink.graphml.evaluation.splits import Fold, folds_of_test_links, make_folds
@@ -203,3 +204,16 @@ def test_a_setting_goes_to_the_models_that_have_it():
     assert "profancy" not in [model.name for model in contenders(["all"], "drug", 0, {})]
     with pytest.raises(InputError, match="None of these models has a setting 'l3'"):
         contenders(["lmflnc", "degree"], "disease", 0, {"l3": "1"})
+
+
+def test_a_model_gets_the_records_of_its_training_links_and_no_others():
+    data = disease_data()
+    rows, columns = data.links.nonzero()
+    data.records = LinkRecords(rows, columns, {"cell": list(zip(rows, columns, strict=True))})
+    fold, recorder = make_folds(data)[0], Recorder(make_model("degree", "disease"))
+    compare(data, [recorder], [fold], HERE)
+    seen = recorder.seen[0]
+    assert seen.records.attributes["cell"] == list(zip(*fold.train.nonzero(), strict=True))
+    part = seen.take_rows(np.array([9, 2]))
+    kept = zip(part.records.rows, part.records.columns, strict=True)
+    assert set(kept) == set(zip(*part.links.nonzero(), strict=True))

@@ -13,11 +13,11 @@ from synthetic import drug_data
 from metabolink.graphml.evaluation.metrics import assess
 from metabolink.graphml.evaluation.splits import make_folds
 from metabolink.graphml.evidence import network
+from metabolink.graphml.evidence.annotations import fingerprints
 from metabolink.graphml.evidence.atlas import estimates
 from metabolink.graphml.evidence.calibration import platt_scaling
-from metabolink.graphml.evidence.links import Links
-from metabolink.graphml.evidence.traits import fragments
-from metabolink.graphml.evidence.vectors import letter_runs, nearest, unit
+from metabolink.graphml.evidence.links import KnownLinks
+from metabolink.graphml.evidence.sparse import char_ngrams, l2_normalize, nearest
 from metabolink.graphml.models import make_model
 from metabolink.store.extraction import extract
 
@@ -91,8 +91,8 @@ def test_a_pair_that_was_tested_scores_lower_and_keeps_its_place():
 
 def test_contributions_add_up_to_the_score(model, data):
     rows, columns = np.nonzero(data.links.toarray() == 0)
-    clues = model.clues(np.arange(len(data.rows)), np.arange(len(data.columns)))
-    total = sum(model.contributions(clues, rows, columns).values())
+    block = model.block(np.arange(len(data.rows)), np.arange(len(data.columns)))
+    total = sum(model.contributions(block, rows, columns).values())
     warm, scores = model.networks_["warm"], model.scores()[rows, columns].astype(float)
     expected = np.log(scores / (1 - scores)) - warm.log_odds(warm.typical[None])
     assert_allclose(total, expected, atol=2e-3)
@@ -100,8 +100,8 @@ def test_contributions_add_up_to_the_score(model, data):
 
 def test_one_pair_is_weighed_as_it_is_among_all(model, data):
     first, row, column = np.zeros(1, int), np.array([7]), np.array([3])
-    everything = model.clues(np.arange(len(data.rows)), np.arange(len(data.columns)))
-    alone = model.contributions(model.clues(row, column), first, first)
+    everything = model.block(np.arange(len(data.rows)), np.arange(len(data.columns)))
+    alone = model.contributions(model.block(row, column), first, first)
     for reason, values in model.contributions(everything, row, column).items():
         assert_allclose(alone[reason], values, atol=1e-4)
 
@@ -146,14 +146,14 @@ def test_a_structure_alone_finds_its_diseases(model, data):
     assert data.links[data.rows.names.index("Aldosterone"), best]
 
 
-def test_letter_runs_stay_within_each_text():
-    runs = letter_runs(["Lactic acid", "LACTATE!", "", "ab", "cd"])
+def test_char_ngrams_stay_within_each_text():
+    runs = char_ngrams(["Lactic acid", "LACTATE!", "", "ab", "cd"])
     assert (runs[[0]] != runs[[1]]).nnz == 0
     assert list(runs.sum(axis=1)) == [6, 6, 0, 1, 1]
 
 
 def test_structures_match_however_they_are_written():
-    structures = unit(fragments(["c1ccccc1O", "OC1=CC=CC=C1", "CCCC", "not smiles", ""]))
+    structures = l2_normalize(fingerprints(["c1ccccc1O", "OC1=CC=CC=C1", "CCCC", "not smiles", ""]))
     near = nearest(structures, structures, 3, same=True).toarray()
     assert near[0] == pytest.approx([0, 1, 0, 0, 0], abs=1e-6)
     assert not near[3:].any()
@@ -169,7 +169,7 @@ def test_leaving_one_out_equals_refitting():
     links = (random.random((30, 5)) < 0.4).astype(np.float32)
     others = links[:, 1:]
     ridge = np.linalg.solve(others.T @ others + 2 * np.eye(4), others.T @ links[:, 0])
-    weights = Links(csr_array(links)).regression(2, unit_rows=False)
+    weights = KnownLinks(csr_array(links)).regression(2, unit_rows=False)
     assert_allclose(weights[:, 0], [0, *ridge], atol=1e-5)
 
 

@@ -17,7 +17,7 @@ from metabolink.errors import InputError, NotReadyError
 from metabolink.graphml.data import Resembling
 from metabolink.graphml.evaluation.metrics import assess
 from metabolink.graphml.evaluation.splits import make_folds
-from metabolink.graphml.models import MODEL_NAMES, base, make_model, model_class
+from metabolink.graphml.models import MODEL_NAMES, make_model, model_class
 from metabolink.graphml.models.crowds import CROWD_SIZE, SAMPLE_SIZE, core_rows
 from metabolink.graphml.serialization import dump_model, load_model
 
@@ -219,15 +219,15 @@ def test_typed_settings_override_the_tasks_defaults():
 
 
 def test_models_that_compare_all_pairs_refuse_too_many(monkeypatch):
-    monkeypatch.setattr(base, "DENSE_LIMIT", 50)
-    with pytest.raises(InputError, match="80 entities are more than its limit of 50"):
+    monkeypatch.setattr(model_class("wman"), "most_entities", 50)
+    with pytest.raises(InputError, match="80 entities on one side, and its limit is 50"):
         fit("wman", disease_data())
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MOST_ENTITIES", 79), ("MOST_PAIRS", 100)])
+@pytest.mark.parametrize(("limit", "value"), [("most_entities", 79), ("most_pairs", 100)])
 def test_the_default_model_refuses_what_it_cannot_finish(monkeypatch, limit, value):
-    monkeypatch.setattr(f"metabolink.graphml.evidence.model.{limit}", value)
-    with pytest.raises(InputError, match=r"(?s)80 by \d+ pairs.*--model lmflnc"):
+    monkeypatch.setattr(model_class("evidence"), limit, value)
+    with pytest.raises(InputError, match=f"(?s)its limit is {value}.*lmflnc"):
         fit("evidence", disease_data())
 
 

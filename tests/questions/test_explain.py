@@ -5,8 +5,9 @@ from support import cli, cli_rows
 from metabolink.errors import InputError
 from metabolink.graphml.evidence import reasons
 from metabolink.graphml.models import make_model
-from metabolink.graphml.paths import drawing, literal
+from metabolink.graphml.scoring import score_pairs
 from metabolink.questions.stored_model import fitted_model
+from metabolink.store.drawing import drawing, literal
 from metabolink.store.extraction import extract
 from metabolink.store.runs import find_run
 
@@ -61,13 +62,12 @@ def test_people_get_a_query_that_runs(demo_kg):
 @pytest.mark.parametrize("task", ["disease", "drug"])
 def test_every_kind_of_reason_is_a_path_in_the_graph(demo_kg, task):
     model = fitted_model(demo_kg.workspace, find_run(demo_kg.graph, task, "evidence"))
-    inquiry = reasons.inquire(model, *np.nonzero(model.scores() > 0.01))
+    weighing = reasons.weigh(score_pairs(model), *np.nonzero(model.scores() > 0.01))
     if task == "disease":  # the demo has no pathway that is named after a disease
-        names = inquiry.scene.rows.pathway_names
+        names = weighing.block.rows.pathway_names
         names[names.index("Steroid hormone synthesis")] = CAH
-    for kind in set(inquiry.weights) - {"background"}:
-        finder = (reasons.FINDERS[task] | reasons.OF_EVIDENCE_ALONE)[kind]
-        found = [reason for _, reason in finder(inquiry.scene, inquiry.rows, inquiry.columns)]
+    for kind in weighing.weights:
+        found = [reason for _, reason in weighing.reasons(kind, np.arange(len(weighing.rows)))]
         assert found, kind
         for reason in found[:: len(found) // 4 + 1]:
             assert len(demo_kg.graph.read(drawing(reason.paths))) == len(reason.paths), reason
@@ -77,9 +77,10 @@ def test_other_models_get_context(demo_kg):
     data = extract(demo_kg.graph, "disease", None)
     model = make_model("lmflnc", "disease").fit(data)
     pair = np.array([data.rows.ids.index("HMDB0000015")]), np.array([data.columns.ids.index(CAH)])
-    [sentence] = reasons.top_reasons(model, *pair)
+    [sentence] = reasons.best_reasons(score_pairs(model), *pair)
     assert sentence == "context: its associated protein CYP21A2 is implicated in this disease"
-    assert {weight for _, weight in reasons.inquire(model, *pair).all_of_first()} == {None}
+    found = reasons.all_reasons(score_pairs(model), pair[0][0], pair[1][0], 5)
+    assert {one.contribution for one in found} == {None}
 
 
 @pytest.mark.parametrize(

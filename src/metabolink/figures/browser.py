@@ -14,8 +14,8 @@ from metabolink.graph.connection import Address, Graph
 from metabolink.graph.jars import BROWSER_PINS, jar_folder
 from metabolink.graph.server import LocalServer
 from metabolink.graph.server_settings import HOST
-from metabolink.graphml.paths import literal
 from metabolink.questions.finder import Found
+from metabolink.store.drawing import literal
 from metabolink.store.runs import stored_runs
 
 STYLE = Path(__file__).with_name("assets") / "style.grass"

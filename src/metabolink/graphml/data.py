@@ -1,12 +1,13 @@
 """What a model is given: arrays that describe both sides of a link matrix, and the links.
 
-Only `Dataset.links` depends on the known links, so replacing it is all that a fold has to do.
+`Dataset.with_links` replaces all that depends on the known links.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any, ClassVar, Literal, Self, TypeVar, cast
 
 import numpy as np
@@ -26,6 +27,10 @@ class Remembering:
         if key not in memory:
             memory[key] = compute()
         return cast(T, memory[key])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process works it out again."""
+        return {name: value for name, value in vars(self).items() if name != "_memory"}
 
 
 @dataclass(eq=False)
@@ -125,6 +130,19 @@ class Resembling(Side):
 
 
 @dataclass(eq=False)
+class LinkRecords:
+    """One entry for each link and source that lists it."""
+
+    rows: Array
+    columns: Array
+    attributes: dict[str, list[Any]]  # "source" and every other property; None where it is missing
+
+    def take(self, chosen: Array) -> LinkRecords:
+        attributes = {name: list(compress(v, chosen)) for name, v in self.attributes.items()}
+        return LinkRecords(self.rows[chosen], self.columns[chosen], attributes)
+
+
+@dataclass(eq=False)
 class Dataset:
     """Rows are metabolites or measures; columns, the targets, are diseases or drugs."""
 
@@ -134,15 +152,23 @@ class Dataset:
     links: csr_array  # float32 ones
     sources: dict[str, str] = field(default_factory=dict)  # source name -> release
     tested: Array | None = None  # rows x columns: True where a missing link is a negative result
+    records: LinkRecords | None = None
 
     def with_links(self, links: csr_array) -> Dataset:
-        """Other links may lack some that were found, so no pair counts as tested."""
-        return replace(self, links=links, tested=None)
+        """Links that are left out lose their records, and so no pair counts as tested."""
+        records = self.records
+        if records and len(records.rows):
+            records = records.take(np.asarray(links[records.rows, records.columns]) > 0)
+        return replace(self, links=links, tested=None, records=records)
 
     def take_rows(self, positions: Array) -> Dataset:
-        tested = None if self.tested is None else self.tested[positions]
+        tested, records = None if self.tested is None else self.tested[positions], self.records
+        if records:
+            places = np.full(len(self.rows), -1)
+            places[positions] = np.arange(len(positions))
+            records = replace(records, rows=places[records.rows]).take(places[records.rows] >= 0)
         rows, links = self.rows.take(positions), self.links[positions]
-        return replace(self, rows=rows, links=links, tested=tested)
+        return replace(self, rows=rows, links=links, tested=tested, records=records)
 
     def side(self, axis: Axis) -> Side:
         return self.rows if axis == "rows" else self.columns

@@ -1,9 +1,15 @@
-"""Paths in the graph: in words, and as Cypher that draws them."""
+"""Paths in the graph, which bear out a reason."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+
+LINKED_TO, LINKED_FROM = "-[:ASSOCIATED_WITH]->", "<-[:ASSOCIATED_WITH]-"
+TO_GENE, FROM_GENE = "-[:INTERACTS_WITH]->", "<-[:INTERACTS_WITH]-"
+TO_PATHWAY, FROM_PATHWAY = "-[:IN_PATHWAY]->", "<-[:IN_PATHWAY]-"
+MAPS_TO, MAPPED_FROM = "-[:MAPS_TO]->", "<-[:MAPS_TO]-"
+IMPLICATED, UP, DOWN = "-[:IMPLICATED_IN]->", "-[:IS_A*0..]->", "<-[:IS_A*0..]-"
+CORRELATES = "-[:CORRELATES_WITH {kind: 'correlation'}]-"
 
 
 @dataclass(frozen=True)
@@ -19,25 +25,3 @@ Path = tuple[Node | str, ...]
 
 def in_words(path: Path) -> str:
     return " ".join(step.name if isinstance(step, Node) else step for step in path)
-
-
-def drawing(paths: Iterable[Path]) -> str:
-    """One query that returns each path, by the shortest way where there are several."""
-    return "\nUNION\n".join(dict.fromkeys(map(_match, paths)))
-
-
-def literal(text: str) -> str:
-    """Text as a Cypher string. No backslash can pair up with what follows it."""
-    escapes = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r"}
-    parts = text.replace("\\u", "\\\0u").split("\0")
-    return " || ".join("'" + part.translate(str.maketrans(escapes)) + "'" for part in parts)
-
-
-def _match(path: Path) -> str:
-    pattern = "".join(_node(step) if isinstance(step, Node) else step for step in path)
-    order = " ORDER BY length(path)" if "*" in "".join(map(str, path[1::2])) else ""
-    return f"MATCH path = {pattern} RETURN path{order} LIMIT 1"
-
-
-def _node(node: Node) -> str:
-    return f"(:{node.label})" if node.id is None else f"(:{node.label} {{id: {literal(node.id)}}})"

@@ -40,3 +40,14 @@ def rounded(scores: Array) -> Array:
     values = np.asarray(scores, np.float64)
     scale = 10.0 ** (5 - np.floor(np.log10(np.maximum(np.abs(values), 1e-15))))
     return np.asarray(np.round(values * scale) / scale)
+
+
+def best_pairs(scores: Array, wanted: Array, count: int | None = None) -> tuple[Array, Array]:
+    """Rows and columns of the `count` best pairs where `wanted` is true, or of all, best first."""
+    chosen = np.flatnonzero(wanted)
+    values = scores.ravel()[chosen]
+    if count and len(chosen) > count:  # only the best few need sorting
+        good = values >= np.partition(values, -count)[-count]
+        chosen, values = chosen[good], values[good]
+    rows, columns = np.divmod(chosen[np.argsort(-values, kind="stable")[:count]], scores.shape[1])
+    return rows, columns

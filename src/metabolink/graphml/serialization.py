@@ -23,6 +23,7 @@ from metabolink.errors import InputError, NotReadyError
 from metabolink.graphml.data import Array
 from metabolink.graphml.models import model_class
 from metabolink.graphml.models.base import Model
+from metabolink.wording import call
 
 FORMAT = 2
 _PACKAGE = "metabolink.graphml."
@@ -61,7 +62,7 @@ def load_model(stored: bytes) -> Model:
         *(EOFError, zipfile.BadZipFile, zlib.error),
     ) as error:
         raise NotReadyError(
-            "The stored model is damaged or from another version. Run `metabolink train` again."
+            f"The stored model is damaged or from another version. Run {call('train')} again."
         ) from error
     return model
 

@@ -18,7 +18,8 @@ _MEMORY = 4  # steps that L-BFGS remembers
 _TURN_EVERY = 5
 _EMPTY_AXIS = 1e-5  # of the first axis's sum of squares
 _PATIENCE = 5
-_MOST_BACKTRACKS = 12
+_MOST_BACKTRACKS, _BACKTRACK = 12, 0.3
+_LARGEST_EXPONENT = 80  # that float32 can take
 
 Step = tuple[Array, Array]  # a change in the parameters, and the change in the gradient
 
@@ -51,7 +52,7 @@ def solve(
             value, new_gradient = objective.evaluate(trial)
             if value <= values[-1]:
                 break
-            move *= 0.3
+            move *= _BACKTRACK
         else:
             break  # float32 cannot tell a lower value from rounding
         change = new_gradient - gradient
@@ -66,11 +67,11 @@ def solve(
 
 
 def sigmoid(logits: Array) -> Array:
-    """In place. Unlike tanh, this keeps tiny probabilities apart."""
-    np.exp(np.minimum(np.negative(logits, out=logits), 80, out=logits), out=logits)
-    logits += 1
-    probabilities: Array = np.reciprocal(logits, out=logits)
-    return probabilities
+    """Unlike tanh, this keeps tiny probabilities apart."""
+    values = np.negative(logits)
+    np.exp(np.minimum(values, _LARGEST_EXPONENT, out=values), out=values)
+    values += 1
+    return np.asarray(np.reciprocal(values, out=values))
 
 
 def _principal_axes(parameters: Array, drop_empty: bool) -> Array:

@@ -19,10 +19,11 @@ from metabolink.graph.connection import Graph
 from metabolink.graph.replacement import replace_links
 from metabolink.graph.writer import Writer, writing
 from metabolink.graphml.data import Axis, Dataset
-from metabolink.graphml.evidence.reasons import top_reasons
+from metabolink.graphml.evidence.reasons import best_reasons
 from metabolink.graphml.models import make_model
 from metabolink.graphml.models.base import Model
-from metabolink.graphml.ranking import best_in_rows, known_pairs, ranks, rounded
+from metabolink.graphml.ranking import best_in_rows, ranks, rounded
+from metabolink.graphml.scoring import score_pairs
 from metabolink.graphml.serialization import dump_model
 from metabolink.graphml.similarity import nearest_neighbours
 from metabolink.graphml.tasks import TASKS
@@ -197,10 +198,10 @@ def _as_many_as_fit(wanted: int, entities: int) -> int:
 
 
 def _predictions(model: Model, top: int, metabolite_top: int) -> pa.Table:
-    data, scores = model.data_, model.scores()
+    pairs = score_pairs(model)
+    data, scores, known = model.data_, pairs.scores, pairs.known
     if not np.isfinite(scores).all():
         raise InputError(f"{model.name} diverged with these settings. Nothing was changed.")
-    known = known_pairs(data)
     rank = ranks(scores, known)
     chosen = ((rank > 0) & (rank <= top)) | best_in_rows(scores, known, metabolite_top)
     rows, columns = np.nonzero(chosen)
@@ -210,7 +211,7 @@ def _predictions(model: Model, top: int, metabolite_top: int) -> pa.Table:
             "end": pa.array(data.columns.ids).take(columns),
             "score": rounded(scores[rows, columns]),
             "rank": rank[rows, columns],
-            "reason": pa.array(top_reasons(model, rows, columns), pa.string()),
+            "reason": pa.array(best_reasons(pairs, rows, columns), pa.string()),
         }
     )
 

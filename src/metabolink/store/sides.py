@@ -161,6 +161,10 @@ def metabolites(graph: Graph, ids: list[str], like: Metabolites) -> Metabolites:
     )
 
 
+def metabolite_ids(graph: Graph) -> set[str]:
+    return {one for (one,) in graph.read(f"MATCH (m:Metabolite) WHERE {has_id('m')} RETURN m.id")}
+
+
 def diseases(graph: Graph, ids: list[str], all_terms: Terms) -> Diseases:
     names, mapped = zip(*_one_each(graph, _DISEASES, "Disease", ids), strict=True)
     position, numbers = positions(all_terms.ids), twins(graph)

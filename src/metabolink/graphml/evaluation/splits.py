@@ -8,9 +8,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from metabolink.errors import InputError
-from metabolink.graphml.data import Array, Dataset
+from metabolink.graphml.data import Array, Dataset, LinkRecords
 from metabolink.graphml.tasks import TASKS
 from metabolink.graphml.twins import column_groups, column_twins, link_groups, under_any_name
+from metabolink.wording import option
 
 TEST_LINKS = "test-links"
 
@@ -26,6 +27,7 @@ class Fold:
     hidden: csr_array
     tested: Array  # booleans that broadcast to the shape of the links
     twins: Array | None = None  # a number for each column, shared by names of one disease
+    records: LinkRecords | None = None  # of the training links
 
     def unknown(self) -> Array:
         """True for every pair that is no link under any name, hidden or not."""
@@ -60,7 +62,10 @@ def make_folds(
                 train = _links(rows[~hide], columns[~hide], data)
                 hidden = _links(rows[hide], columns[hide], data)
                 tested = np.ones((1, 1), bool) if cells is None else cells == number
-                result.append(Fold(split, repeat, number + 1, train, hidden, tested, twins))
+                records = data.with_links(train).records
+                result.append(
+                    Fold(split, repeat, number + 1, train, hidden, tested, twins, records)
+                )
     if not result:
         raise InputError(f"There are too few links to split by {split}. Ingest more links.")
     return result
@@ -75,11 +80,12 @@ def folds_of_test_links(data: Dataset, test_links: csr_array, repeats: int = 1) 
         raise InputError(
             "Every test link is also a training link, under this or another name of its disease, "
             "so there is nothing to test. "
-            "Name the older source with --links and the newer one with --test-links."
+            f"Name the older with {option('links')} and the newer with {option('test_links')}."
         )
     everywhere, twins = np.ones((1, 1), bool), column_twins(data)
     return [
-        Fold(TEST_LINKS, n + 1, 1, data.links, hidden, everywhere, twins) for n in range(repeats)
+        Fold(TEST_LINKS, n + 1, 1, data.links, hidden, everywhere, twins, data.records)
+        for n in range(repeats)
     ]
 
 
@@ -96,7 +102,9 @@ def _units(data: Dataset, split: str) -> Array:
 def _deal(units: Array, folds: int, random: np.random.Generator, what: str) -> Array:
     distinct, positions = np.unique(units, return_inverse=True)
     if len(distinct) < folds:
-        raise InputError(f"{len(distinct)} {what} cannot fill {folds} folds. Use fewer --folds.")
+        raise InputError(
+            f"{len(distinct)} {what} cannot fill {folds} folds. Use fewer {option('folds')}."
+        )
     dealt: Array = (random.permutation(len(distinct)) % folds)[positions].reshape(units.shape)
     return dealt
 

@@ -21,6 +21,7 @@ from metabolink.graphml.evaluation.metrics import Assessment, assess
 from metabolink.graphml.evaluation.splits import Fold
 from metabolink.graphml.models.base import Model, Scorer
 from metabolink.progress import progress
+from metabolink.wording import option
 
 MOST_DEFAULT_JOBS = 8  # each holds its own copy of the data
 _DASK_PATIENCE = 10  # seconds
@@ -37,7 +38,9 @@ class Workers:
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1 and self.jobs != -1:
-            raise InputError(f"--jobs must be at least 1, or -1 for all cores, not {self.jobs}.")
+            raise InputError(
+                f"{option('jobs')} must be at least 1, or -1 for all cores, not {self.jobs}."
+            )
 
     def processes(self) -> int:
         if self.jobs is None:
@@ -75,7 +78,8 @@ def fitted_scores(model: Scorer, data: Dataset) -> Array:
 def run_trials(
     data: Dataset, trials: Sequence[Trial], workers: Workers, description: str
 ) -> list[Outcome]:
-    data = data.with_links(data.links[:0])  # the only links that reach a model are its fold's
+    # The only links that reach a model are its fold's.
+    data = replace(data, links=data.links[:0], records=None, tested=None)
     outcomes = []
     with progress(f"{description}: {len(trials):,} fits", len(trials)) as advance:
         for outcome in _outcomes(data, trials, workers):
@@ -100,10 +104,12 @@ def _outcomes(data: Dataset, trials: Sequence[Trial], workers: Workers) -> Itera
         try:
             yield from joblib.Parallel(return_as="generator", batch_size=1)(calls)
         except pickle.PicklingError as error:
-            raise InputError("A model cannot be sent to other processes. Use jobs=1.") from error
+            raise InputError(
+                f"A model cannot be sent to other processes. Use {option('jobs', 1)}."
+            ) from error
         except BrokenExecutor as error:
             raise MetabolinkError(
-                "A worker process ended early, perhaps for lack of memory. Try fewer --jobs."
+                f"A worker ended early, perhaps for lack of memory. Try fewer {option('jobs')}."
             ) from error
 
 
@@ -112,7 +118,7 @@ def _cluster(address: str, parcel: Array) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--dask needs Dask. Run: pip install 'metabolink[dask]'") from None
+        raise InputError("A cluster needs Dask. Run: pip install 'metabolink[dask]'") from None
     try:
         client = Client(address, timeout=_DASK_PATIENCE)
     except (OSError, ValueError) as error:
@@ -142,6 +148,6 @@ def _run(data: Dataset, model: Scorer, fold: Fold) -> Outcome:
         model = replace(model, seed=model.seed + fold.repeat - 1)
     with threadpool_limits(1):
         start = time.perf_counter()
-        scores = fitted_scores(model, data.with_links(fold.train))
+        scores = fitted_scores(model, replace(data, links=fold.train, records=fold.records))
         seconds = time.perf_counter() - start
         return Outcome(assess(scores, fold), seconds)

@@ -17,6 +17,7 @@ from metabolink.graphml.evaluation.splits import TEST_LINKS, Fold, make_folds
 from metabolink.graphml.evaluation.trials import Workers, run_trials
 from metabolink.graphml.models import make_model
 from metabolink.graphml.models.base import Grid, Model, Scorer
+from metabolink.wording import option
 
 
 @dataclass(eq=False)
@@ -47,11 +48,15 @@ def grid_points(start: Scorer, task: str, given: Grid, fixed: Container[str]) ->
     own = [{key: v for key, v in grid.items() if key not in fixed} for grid in start.grids]
     grids = [given] if given else [grid for grid in own if grid]
     if not grids:
-        raise InputError(f"{start.name} has no settings left to tune. Name some with --grid.")
+        raise InputError(
+            f"{start.name} has no settings left to tune. Name some with {option('grid')}."
+        )
     points = [] if given else [Point(None, {}, start, {})]
     for number, grid in enumerate(grids):
         if empty := [key for key, values in grid.items() if not len(values)]:
-            raise InputError(f"--grid {empty[0]} has no values. Write it as {empty[0]}=1,2,4.")
+            raise InputError(
+                f"{empty[0]} has no values. Give some: {option('grid', {empty[0]: '1,2,4'})}."
+            )
         for values in product(*grid.values()):
             typed = dict(zip(grid, values, strict=True))
             model = make_model(start.name, task, start.seed, start.settings | typed)
@@ -77,7 +82,7 @@ def tune(
     # A setting that favours unlinked metabolites gains on all pairs, but only in cross-validation.
     subset = "warm" if all(result.on("warm") for result in results[0]) else "all"
     if not all(result.on(subset) for result in results[0]):
-        raise InputError("There are too few links to tune on. Use fewer --folds, or more links.")
+        raise InputError(f"There are too few links to tune on. Use fewer {option('folds')}.")
     figures = {
         key: np.array([[result.values(subset, key).mean() for result in row] for row in results])
         for key in METRICS

@@ -2,68 +2,75 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from metabolink.graphml.data import Array, Dataset
-from metabolink.graphml.evidence.clues import Clues
-from metabolink.graphml.evidence.direct import Features
-from metabolink.graphml.evidence.features import Case, table
-from metabolink.graphml.evidence.links import Links
+from metabolink.graphml.evidence.block import Block
+from metabolink.graphml.evidence.features import AllFeatures, Case, describe, table
+from metabolink.graphml.evidence.links import KnownLinks
 from metabolink.graphml.evidence.network import Examples
-from metabolink.graphml.evidence.vectors import ones
+from metabolink.graphml.evidence.sparse import ones
 from metabolink.graphml.ranking import known_pairs
+from metabolink.graphml.tasks import TASKS
 from metabolink.graphml.twins import column_groups, link_groups
 
 MISSING = 0.2  # a score assumes that this share of all links is not among the known ones
 FOLDS = 6
 _UNKNOWN_FOR_EACH_LINK = 30
+# A pair's weight is its target's number of links to minus this power.
 _EVENNESS = {"warm": 0.25, "new row": 0.0, "new column": 0.5}
-
-Describe = Callable[[Clues, Links, Case], Features]
+_EVIDENCE_POWER, _BASE_CHANCE = 2.5, 0.3  # of drawing an unknown pair, before scaling
 
 
 def gather(
-    data: Dataset, rounds: list[Clues], describe: Describe, case: Case, random: np.random.Generator
-) -> tuple[list[str], Examples]:
-    """The features' names, and examples. Each round hides every link once."""
-    one_pair = rounds[0].take(np.arange(1), np.arange(1))
-    names = list(describe(one_pair, Links(data.links), case))
-    found = [(np.zeros((0, len(names))), *np.zeros((3, 0)))]
+    rounds: list[Block], case: Case, random: np.random.Generator
+) -> tuple[AllFeatures, Examples]:
+    """One pair's features, to tell which there are, and examples. A round hides each link once."""
+    data, sample = rounds[0].data, describe(rounds[0].take(np.arange(1), np.arange(1)), case)
+    evenness = 0.0 if TASKS[data.task].screened else _EVENNESS[case]
+    found = [(np.zeros((0, len(sample))), *np.zeros((3, 0)))]
     known, cells = known_pairs(data), [np.zeros((2, 0), np.int64)]
-    for clues in rounds:
+    for block in rounds:
         for links, rows, columns in _folds(data, case, random):
             # Without weights, the few targets with long lists would decide everything.
             lengths = np.maximum(
                 data.degrees("columns") if case != "warm" else links.column_degrees, 1
             )
-            weights = lengths ** -(_EVENNESS[case] if data.task == "disease" else 0.0)
-            for _, part in clues.take(rows, columns).parts():
-                listed = data.links[part.rows][:, part.columns].toarray() > 0
-                hidden = listed > links.matrix[part.rows][:, part.columns].toarray()
+            weights = lengths**-evenness
+            for _, part in replace(block, links=links).take(rows, columns).parts():
+                listed = data.links[part.row_positions][:, part.column_positions].toarray() > 0
+                hidden = (
+                    listed > links.matrix[part.row_positions][:, part.column_positions].toarray()
+                )
                 if hidden.any():
-                    features = describe(part, links, case)
-                    chances = _chances(features, (weights * lengths)[part.columns], hidden)
+                    features = describe(part, case)
+                    chances = _chances(features, (weights * lengths)[part.column_positions], hidden)
                     drawn = random.random(hidden.shape, np.float32) < chances
-                    at = np.nonzero(hidden | (drawn & ~known[np.ix_(part.rows, part.columns)]))
-                    cells.append(np.array([part.rows[at[0]], part.columns[at[1]]]))
-                    weighed = weights[part.columns[at[1]]], -np.log(chances[at])
+                    at = np.nonzero(
+                        hidden | (drawn & ~known[np.ix_(part.row_positions, part.column_positions)])
+                    )
+                    cells.append(
+                        np.array([part.row_positions[at[0]], part.column_positions[at[1]]])
+                    )
+                    weighed = weights[part.column_positions[at[1]]], -np.log(chances[at])
                     found.append((table(features, *at), hidden[at], *weighed))
     values, labels, importance, offsets = (
         np.concatenate(parts, dtype=np.float32) for parts in zip(*found, strict=True)
     )
-    # Both are counted for each link that is left to see.
+    # Hidden links and missing ones, each as a share of the links that are left to see.
     missing = (1 / (FOLDS - 1)) / (MISSING / (1 - MISSING)) if case == "warm" else None
     rows, columns = np.hstack(cells)
     tested = np.zeros(len(rows), bool) if data.tested is None else data.tested[rows, columns]
     pairs = link_groups(data, rows, columns)
-    return names, Examples(values, labels, importance, offsets, missing, pairs, tested)
+    return sample, Examples(values, labels, importance, offsets, missing, pairs, tested)
 
 
 def _folds(
     data: Dataset, case: Case, random: np.random.Generator
-) -> Iterator[tuple[Links, Array, Array]]:
+) -> Iterator[tuple[KnownLinks, Array, Array]]:
     """The links that are left, and the rows and columns of the pairs to learn from.
 
     A row or column that has lost its last link by chance is never among them. Otherwise the
@@ -84,20 +91,20 @@ def _folds(
         linked_columns = np.unique(columns[hide if case == "new column" else ~hide])
         if not hide.all():
             yield (
-                Links(ones(rows[~hide], columns[~hide], (height, width))),
+                KnownLinks(ones(rows[~hide], columns[~hide], (height, width))),
                 linked_rows,
                 linked_columns,
             )
 
 
-def _chances(features: Features, importance: Array, hidden: Array) -> Array:
+def _chances(features: AllFeatures, importance: Array, hidden: Array) -> Array:
     """Of each unknown pair to be drawn: mostly those with evidence, which teach more."""
     evidence = np.zeros(hidden.shape, np.float32)
-    for name, values in features.items():
-        if values.shape == hidden.shape and not name.startswith("background"):
+    for (kind, _), values in features.items():
+        if values.shape == hidden.shape and kind.reasons:
             evidence += np.maximum(values, 0)
     evidence /= max(evidence.mean(), 1e-6)
-    chances = (evidence**2.5 + 0.3) * np.sqrt(importance, dtype=np.float32)
+    chances = (evidence**_EVIDENCE_POWER + _BASE_CHANCE) * np.sqrt(importance, dtype=np.float32)
     chances *= _UNKNOWN_FOR_EACH_LINK * hidden.sum() / chances.sum()
     result: Array = np.minimum(chances, 1)
     return result

@@ -9,13 +9,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from metabolink.graphml.data import Array, Remembering
-from metabolink.graphml.evidence.vectors import by_column, by_row, unit, with_values
+from metabolink.graphml.evidence.sparse import l2_normalize, scale_columns, scale_rows, with_values
 
 _MOST_IN_REGRESSION = 2000  # columns; the time grows with the cube
 
 
 @dataclass(eq=False)
-class Links(Remembering):
+class KnownLinks(Remembering):
     matrix: csr_array
 
     @cached_property
@@ -32,12 +32,14 @@ class Links(Remembering):
 
     @cached_property
     def damped(self) -> csr_array:
-        """A place on a long list says less."""
-        return by_column(self.matrix, np.maximum(self.column_degrees, 1) ** -0.5)
+        """A link counts for less, the more links its target has."""
+        return scale_columns(self.matrix, np.maximum(self.column_degrees, 1) ** -0.5)
 
-    def together(self, columns: Array) -> csr_array:
+    def marker_cosine(self, columns: Array) -> csr_array:
         """These targets x all: the cosine of their markers, of which common ones count for less."""
-        markers = unit(by_column(self.by_target, np.maximum(self.row_degrees, 1) ** -0.25))
+        markers = l2_normalize(
+            scale_columns(self.by_target, np.maximum(self.row_degrees, 1) ** -0.25)
+        )
         return without_own(markers[columns] @ markers.T, columns)
 
     def regression(self, ridge: float, *, unit_rows: bool) -> Array:
@@ -45,7 +47,7 @@ class Links(Remembering):
 
         def solve() -> Array:
             longest = np.argsort(-self.column_degrees, kind="stable")[:_MOST_IN_REGRESSION]
-            values = (unit(self.matrix) if unit_rows else self.matrix)[:, longest]
+            values = (l2_normalize(self.matrix) if unit_rows else self.matrix)[:, longest]
             gram = (values.T @ values).toarray() + ridge * np.eye(len(longest), dtype=np.float32)
             precision = np.linalg.inv(gram)
             weights = np.zeros((self.matrix.shape[1],) * 2, np.float32)
@@ -58,7 +60,7 @@ class Links(Remembering):
 
 def rows_at(matrix: csr_array, positions: Array) -> csr_array:
     """Position -1, of a new entity, gives an empty row."""
-    return by_row(matrix[positions], positions >= 0)
+    return scale_rows(matrix[positions], positions >= 0)
 
 
 def without_own(matrix: csr_array, columns: Array) -> csr_array:

@@ -10,27 +10,27 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from metabolink.errors import InputError, NotReadyError
+from metabolink.errors import NotReadyError
 from metabolink.graphml.data import Array, Axis, Dataset, Resembling, Side
-from metabolink.graphml.evidence.atlas import atlas_clues, drug_features
+from metabolink.graphml.evidence.block import Block
 from metabolink.graphml.evidence.calibration import calibration
-from metabolink.graphml.evidence.clues import Clues, Knowledge
-from metabolink.graphml.evidence.direct import Features
 from metabolink.graphml.evidence.examples import MISSING, gather
-from metabolink.graphml.evidence.features import Case, disease_features, table
-from metabolink.graphml.evidence.links import Links
+from metabolink.graphml.evidence.features import AllFeatures, Case, describe, feature_names, table
+from metabolink.graphml.evidence.kind import Kind
+from metabolink.graphml.evidence.knowledge import Knowledge
 from metabolink.graphml.evidence.network import Network, train
 from metabolink.graphml.models.base import Model, setting
 from metabolink.graphml.ranking import known_pairs
 from metabolink.graphml.similarity import similarity_of_new
 from metabolink.graphml.similarity.smoothing import borrow
 from metabolink.graphml.solver import sigmoid
+from metabolink.graphml.tasks import TASKS
+from metabolink.wording import call
 
 CASES: tuple[Case, ...] = ("warm", "new row", "new column")
 _COMPARED = 200  # entities on which the scale of those without links is set
-# About twice the largest fits in docs/speed.md; time and memory rise steeply past them.
-MOST_ENTITIES = 50_000
-MOST_PAIRS = 30_000_000
+_SHIFT_STEP, _LOWEST_SHIFT = 0.1, -20  # log-odds
+_LENDERS, _LENDER_DECAY = 10, 0.9  # for an entity that is given by its similarities
 
 
 @dataclass(eq=False, kw_only=True)
@@ -38,6 +38,8 @@ class Evidence(Model):
     """Weighs a pair's genes, words, neighbours and shared links. See docs/evidence.md."""
 
     name = "evidence"
+    # About twice the largest fits in docs/speed.md; time and memory rise steeply past them.
+    most_entities, most_pairs = 50_000, 30_000_000
     grids = ({"epochs": (2, 4, 8), "decay": (0.1, 0.4, 1.6)},)
 
     text: bool = True  # whether names and definitions count as evidence
@@ -48,23 +50,18 @@ class Evidence(Model):
     decay: float = setting(0.4, high=100)
 
     def _fit(self, data: Dataset) -> None:
-        height, width = data.links.shape
-        if max(height, width) > MOST_ENTITIES or height * width > MOST_PAIRS:
-            raise InputError(
-                f"evidence would be fitted on {height:,} by {width:,} pairs. Its limits are "
-                f"{MOST_PAIRS:,} pairs, and {MOST_ENTITIES:,} on either side.\n"
-                "Choose fewer --links, or --model lmflnc."
-            )
         # On matrices this size more threads gain little, and make the rounding depend on them.
         with threadpool_limits(1, "blas"):
             self.knowledge_ = None
-            if data.task == "disease":
+            if TASKS[data.task].annotated:
                 key = ("knowledge", data.columns, self.text)
                 self.knowledge_ = data.rows.remember(key, lambda: Knowledge.of(data, self.text))
-            clues = self.clues(np.arange(len(data.rows)), np.arange(len(data.columns)))
-            self.networks_ = {case: self._learn(clues, case) for case in CASES}
-            self.networks_ |= {case: self._levelled(clues, case) for case in CASES[1:]}
-            self.scores_ = self._score(clues)
+            block = self.block(np.arange(len(data.rows)), np.arange(len(data.columns)))
+            self.networks_ = {case: self._learn(block, case) for case in CASES}
+            self.networks_ |= {
+                case: self._without_cold_start_bias(block, case) for case in CASES[1:]
+            }
+            self.scores_ = self._score(block)
         self.scores_[known_pairs(data)] = 1
 
     def _scores(self) -> Array:
@@ -76,39 +73,39 @@ class Evidence(Model):
     def _score_some(self, new: Side, columns: Array) -> Array:
         if self.knowledge_ is None or isinstance(new, Resembling):
             return self._borrow(new, "rows")[:, columns]
-        return self._score(self.knowledge_.clues_of_new_rows(new, columns))
+        return self._score(self.block(new, columns))
 
     def _score_new_columns(self, new: Side) -> Array:
         if self.knowledge_ is None or isinstance(new, Resembling):
             return self._borrow(new, "columns").T
-        return self._score(self.knowledge_.clues_of_new_columns(new))
+        return self._score(self.block(np.arange(len(self.core_.rows)), new))
 
-    def clues(self, rows: Array, columns: Array) -> Clues:
-        """Of the block of these rows and columns of the core."""
+    def block(self, rows: Side | Array, columns: Side | Array) -> Block:
+        """Each of `rows` and `columns` is new entities, or positions in the core."""
         if self.knowledge_ is None:
-            return atlas_clues(self.core_).take(rows, columns)
-        return self.knowledge_.clues(rows, columns)
+            return Block.between(self.core_, rows, columns)
+        return self.knowledge_.block(self.core_, rows, columns)
 
-    def contributions(self, clues: Clues, rows: Array, columns: Array) -> dict[str, Array]:
-        """By reason: what it adds to the log-odds of each pair of positions in the block."""
-        result: dict[str, Array] = {}
-        for network, features, part_rows, part_columns in self._described(clues, rows, columns):
+    def contributions(self, block: Block, rows: Array, columns: Array) -> dict[Kind, Array]:
+        """By kind: what it adds to the log-odds of each pair of positions in the block."""
+        result: dict[Kind, Array] = {}
+        for network, features, part_rows, part_columns in self._described(block, rows, columns):
             pairs = np.flatnonzero(np.isin(rows, part_rows) & np.isin(columns, part_columns))
             inside = part_rows.searchsorted(rows[pairs]), part_columns.searchsorted(columns[pairs])
             added = network.contributions(table(features, *inside))
-            for name, values in zip(network.names, added.T, strict=True):
-                reason = name.partition("/")[0]
-                result.setdefault(reason, np.zeros(len(rows), np.float32))[pairs] += values
+            for (kind, _), values in zip(features, added.T, strict=True):
+                result.setdefault(kind, np.zeros(len(rows), np.float32))[pairs] += values
         return result
 
-    def _learn(self, clues: Clues, case: Case) -> Network:
+    def _learn(self, block: Block, case: Case) -> Network:
         random = np.random.default_rng([self.seed, CASES.index(case)])
-        rounds = [clues] * self.rounds
+        rounds = [block] * self.rounds
         if case == "new row" and self.knowledge_:
-            rounds.append(clues.by_structure_alone())
-        names, examples = gather(self.core_, rounds, self._describe, case, random)
+            rounds.append(self.knowledge_.by_structure_alone(block))
+        sample, examples = gather(rounds, case, random)
+        inputs = feature_names(sample), [bool(kind.reasons) for kind, _ in sample]
         learn = partial(
-            train, names, units=self.units, epochs=self.epochs, decay=self.decay, random=random
+            train, *inputs, units=self.units, epochs=self.epochs, decay=self.decay, random=random
         )
         network = learn(examples, members=self.members)
         if case != "warm":
@@ -116,40 +113,37 @@ class Evidence(Model):
         self.calibration_ = calibration(examples, partial(learn, members=1), random)
         return network.rescaled(*self.calibration_)
 
-    def _levelled(self, clues: Clues, case: Case) -> Network:
-        """Having no link is no sign of hiding one.
+    def _without_cold_start_bias(self, block: Block, case: Case) -> Network:
+        """The network for entities without links, with lower odds.
 
-        The network saw only entities whose links were all hidden, so it expects some. Its odds are
+        It saw only entities whose links were all hidden, so it expects too many. Its odds are
         lowered until the least linked entities would gain nothing by losing their links.
         """
         degrees = self.core_.degrees("rows"), self.core_.degrees("columns")
-        block, axis = [np.flatnonzero(d) for d in degrees], int(case == "new column")
-        fewest = np.flatnonzero(degrees[axis] == degrees[axis][block[axis]].min())
-        block[axis] = fewest[:: len(fewest) // _COMPARED + 1]
-        part, links = clues.take(*block), Links(self.core_.links)
-        unknown = np.nonzero(links.matrix[block[0]][:, block[1]].toarray() == 0)
-        linked, unlinked = (
-            self.networks_[one].log_odds(table(self._describe(part, links, one), *unknown))
+        linked, axis = [np.flatnonzero(d) for d in degrees], int(case == "new column")
+        fewest = np.flatnonzero(degrees[axis] == degrees[axis][linked[axis]].min())
+        linked[axis] = fewest[:: len(fewest) // _COMPARED + 1]
+        part = block.take(*linked)
+        unknown = np.nonzero(self.core_.links[linked[0]][:, linked[1]].toarray() == 0)
+        warm, cold = (
+            self.networks_[one].log_odds(table(describe(part, one), *unknown))
             for one in (CASES[0], case)
         )
-        shift, allowed = math.log(MISSING), sigmoid(linked).sum()
-        while shift > -20 and sigmoid(unlinked + shift).sum() > allowed:
-            shift -= 0.1
+        shift, allowed = math.log(MISSING), sigmoid(warm).sum()
+        while shift > _LOWEST_SHIFT and sigmoid(cold + shift).sum() > allowed:
+            shift -= _SHIFT_STEP
         return self.networks_[case].rescaled(1, shift)
 
-    def _describe(self, clues: Clues, links: Links, case: Case) -> Features:
-        if self.knowledge_ is None:
-            return drug_features(self.core_, clues, links.matrix, case)
-        return disease_features(clues, links, case)
-
     def _described(
-        self, clues: Clues, rows: Array, columns: Array
-    ) -> Iterator[tuple[Network, Features, Array, Array]]:
+        self, block: Block, rows: Array, columns: Array
+    ) -> Iterator[tuple[Network, AllFeatures, Array, Array]]:
         """These rows and columns of the block, in parts that each belong to one network."""
-        rows, columns, links = np.unique(rows), np.unique(columns), Links(self.core_.links)
+        rows, columns = np.unique(rows), np.unique(columns)
         # A new entity's position, -1, picks the zero at the end.
-        warm_rows = np.append(self.core_.degrees("rows"), 0)[clues.rows[rows]] > 0
-        warm_columns = np.append(self.core_.degrees("columns"), 0)[clues.columns[columns]] > 0
+        warm_rows = np.append(self.core_.degrees("rows"), 0)[block.row_positions[rows]] > 0
+        warm_columns = (
+            np.append(self.core_.degrees("columns"), 0)[block.column_positions[columns]] > 0
+        )
         blocks = (
             (rows[warm_rows], columns[warm_columns]),
             (rows[~warm_rows], columns[warm_columns]),
@@ -157,19 +151,19 @@ class Evidence(Model):
         )
         for case, (own_rows, own_columns) in zip(CASES, blocks, strict=True):
             if len(own_rows) and len(own_columns):
-                for places, part in clues.take(own_rows, own_columns).parts():
-                    features = self._describe(part, links, case)
-                    if list(features) != self.networks_[case].names:
+                for places, part in block.take(own_rows, own_columns).parts():
+                    features = describe(part, case)
+                    if feature_names(features) != self.networks_[case].names:
                         raise NotReadyError(
                             "The stored model has other features than this version of evidence. "
-                            "Run `metabolink train` again."
+                            f"Run {call('train')} again."
                         )
                     yield self.networks_[case], features, own_rows, own_columns[places]
 
-    def _score(self, clues: Clues) -> Array:
-        scores = np.zeros((len(clues.rows), len(clues.columns)), np.float32)
+    def _score(self, block: Block) -> Array:
+        scores = np.zeros((len(block.rows), len(block.columns)), np.float32)
         everything = map(np.arange, scores.shape)
-        for network, features, rows, columns in self._described(clues, *everything):
+        for network, features, rows, columns in self._described(block, *everything):
             shape = (len(rows), len(columns))
             flat = np.stack(
                 [np.broadcast_to(v, shape) for v in features.values()], dtype=np.float32
@@ -181,8 +175,10 @@ class Evidence(Model):
     def _borrow(self, new: Side, axis: Axis) -> Array:
         """The scores of the nearest fitted entities; the fainter the likeness, the more of all."""
         linked = self.core_.degrees(axis) > 0
-        near = similarity_of_new(new, self.core_.side(axis)).nearest(10)
+        near = similarity_of_new(new, self.core_.side(axis)).nearest(_LENDERS)
         scores = self.scores_ if axis == "rows" else self.scores_.T
         trust = near.scores.max(axis=1, keepdims=True)
         everyone: Array = scores[linked].mean(axis=0)
-        return np.asarray(trust * borrow(near, 0.9, scores, linked) + (1 - trust) * everyone)
+        return np.asarray(
+            trust * borrow(near, _LENDER_DECAY, scores, linked) + (1 - trust) * everyone
+        )

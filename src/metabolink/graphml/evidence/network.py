@@ -12,7 +12,9 @@ from metabolink.graphml.data import Array
 from metabolink.graphml.solver import sigmoid
 
 _RATE, _MOMENTUM, _MEMORY = 0.004, 0.9, 0.99
-_BATCH = 512
+_BATCH, _WARM_UP_STEPS = 512, 30
+_FIRST_WEIGHT, _FIRST_BIAS = 0.1, -6.0
+_LEAST_SPREAD = 0.03  # so that scaling does not blow up a feature that is nearly constant
 _FEWEST_STEPS = 60  # with more, a small set of links is learnt by heart
 _PAIRS_AT_ONCE = 4096
 
@@ -74,6 +76,7 @@ class Network:
 
 def train(
     names: list[str],
+    is_evidence: list[bool],
     examples: Examples,
     *,
     units: int,
@@ -87,7 +90,7 @@ def train(
     centre, spread = np.zeros(len(names), np.float32), np.ones(len(names), np.float32)
     typical = centre
     if len(features):
-        centre, spread = features.mean(axis=0), features.std(axis=0) + np.float32(0.03)
+        centre, spread = features.mean(axis=0), features.std(axis=0) + np.float32(_LEAST_SPREAD)
         represents = np.exp(examples.offsets) * (1 - examples.hidden) + np.float32(1e-9)
         typical = represents @ features / represents.sum()
     scaled = replace(
@@ -95,7 +98,7 @@ def train(
         features=np.ascontiguousarray((features - centre) / spread),
         weights=examples.weights * len(features) / max(examples.weights.sum(), 1e-9),
     )
-    fits = [_first_guess(names, units, random) for _ in range(members)]
+    fits = [_first_guess(is_evidence, units, random) for _ in range(members)]
     for parameters in fits if len(features) else ():
         _descend(parameters, scaled, epochs, decay, random)
     inner, inner_bias, outer, bias = (np.concatenate(p, axis=-1) for p in zip(*fits, strict=True))
@@ -105,13 +108,13 @@ def train(
     )
 
 
-def _first_guess(names: list[str], units: int, random: np.random.Generator) -> list[Array]:
+def _first_guess(is_evidence: list[bool], units: int, random: np.random.Generator) -> list[Array]:
     """The first unit adds all evidence up. With few links to learn from, that is what remains."""
-    inner = random.standard_normal((len(names), units)) / len(names) ** 0.5
-    inner[:, 0] = [0 if name.startswith("background") else 0.1 for name in names]
+    inner = random.standard_normal((len(is_evidence), units)) / len(is_evidence) ** 0.5
+    inner[:, 0] = _FIRST_WEIGHT * np.array(is_evidence)
     inner_bias, outer = np.zeros(units), np.zeros(units)
     inner_bias[0] = outer[0] = 1
-    return [part.astype(np.float32) for part in (inner, inner_bias, outer, np.array([-6.0]))]
+    return [part.astype(np.float32) for part in (inner, inner_bias, outer, np.array([_FIRST_BIAS]))]
 
 
 def _descend(
@@ -128,7 +131,7 @@ def _descend(
     order = np.concatenate([random.permutation(count) for _ in range(steps * size // count + 1)])
     means, squares = ([np.zeros_like(p) for p in parameters] for _ in range(2))
     for step in range(1, steps + 1):
-        rate = _RATE * min(step / 30, 1) * (1 - step / steps)
+        rate = _RATE * min(step / _WARM_UP_STEPS, 1) * (1 - step / steps)
         slopes = gradients(parameters, examples, order[(step - 1) * size : step * size])
         for values, slope, mean, square in zip(parameters, slopes, means, squares, strict=True):
             mean += (1 - _MOMENTUM) * (slope - mean)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from metabolink.graphml.models.base import Model
 
 _CLASSES = {
-    "evidence": "evidence.Evidence",
+    "evidence": "evidence.model.Evidence",
     "lmflnc": "models.lmflnc.Lmflnc",
     "ilmf": "models.ilmf.Ilmf",
     "ilmf-minus": "models.ilmf.IlmfMinus",
@@ -51,7 +51,7 @@ def model_class(name: str) -> type[Model]:
 def make_model(
     name: str, task: str, seed: int = 0, settings: Mapping[str, object] | None = None
 ) -> Model:
-    """An unfitted model with the task's defaults. Settings may be text, as typed after --set."""
+    """An unfitted model with the task's defaults. Settings may be text, as a user types them."""
     cls = model_class(name)
     if task not in cls.tasks:
         raise InputError(

@@ -13,8 +13,9 @@ import numpy as np
 from metabolink.errors import InputError, NotReadyError
 from metabolink.graphml.data import Array, Dataset, Resembling, Side
 from metabolink.graphml.models.crowds import core_rows, only_links, spread
+from metabolink.wording import option
 
-DENSE_LIMIT = 10_000
+DENSE_LIMIT = 10_000  # entities, for a model that holds matrices of all rows by all rows
 
 Grid = Mapping[str, Sequence[Any]]
 Number = TypeVar("Number", int, float)
@@ -45,7 +46,8 @@ class Model(ABC):
     tasks: ClassVar[tuple[str, ...]] = ("disease", "drug")
     task_defaults: ClassVar[Mapping[str, Mapping[str, Any]]] = {}  # where they differ by task
     grids: ClassVar[Sequence[Grid]] = ()  # what `tune` tries unless told otherwise
-    dense: ClassVar[bool] = False  # whether it holds matrices of all rows by all rows
+    most_entities: ClassVar[float] = math.inf  # on either side of the core
+    most_pairs: ClassVar[float] = math.inf
 
     seed: int = setting(0)
 
@@ -68,12 +70,16 @@ class Model(ABC):
         self.core_rows_ = core_rows(data.links)
         whole = len(self.core_rows_) == len(data.rows)
         self.core_ = data if whole else data.take_rows(self.core_rows_)
-        size = max(self.core_.links.shape)
-        if self.dense and size > DENSE_LIMIT:
-            raise InputError(
-                f"{self.name} compares all pairs, and {size:,} entities are more than its limit of "
-                f"{DENSE_LIMIT:,}. Choose fewer --links, or another model such as lmflnc."
-            )
+        height, width = self.core_.links.shape
+        for size, limit, what in (
+            (max(height, width), self.most_entities, "entities on one side"),
+            (height * width, self.most_pairs, "pairs"),
+        ):
+            if size > limit:
+                raise InputError(
+                    f"{self.name} would be fitted on {size:,} {what}, and its limit is {limit:,}.\n"
+                    f"Choose fewer {option('links')}, or {option('model', 'lmflnc')}."
+                )
         self._fit(self.core_)
         return self
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 from scipy.sparse import csr_array
 
 from metabolink.graphml.data import Array, Axis, Dataset
-from metabolink.graphml.models.base import setting
+from metabolink.graphml.models.base import DENSE_LIMIT, setting
 from metabolink.graphml.models.factors import FactorModel, LogisticModel
 from metabolink.graphml.objective import Factor, Objective
 from metabolink.graphml.similarity import ATLAS_DIMENSIONS, Similarity, fused_features
@@ -22,7 +22,7 @@ DISEASE_SIZES: dict[str, float] = {"k1": 100, "k2": 200, "rank": 50}  # the atla
 class InductiveModel(FactorModel):
     """Fuses each side's networks, and the GIP kernel of the training links, into features."""
 
-    dense = True
+    most_entities = DENSE_LIMIT
 
     k1: int = setting(ATLAS_DIMENSIONS["columns"], low=1)  # features of a drug or disease
     k2: int = setting(ATLAS_DIMENSIONS["rows"], low=1)  # features of a measure or metabolite

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from metabolink.graphml.data import Array, Axis, Dataset
-from metabolink.graphml.models.base import setting
+from metabolink.graphml.models.base import DENSE_LIMIT, setting
 from metabolink.graphml.models.factors import POWERS_OF_TWO, FactorModel, multiplicative_step
 from metabolink.graphml.similarity import Similarity, gip
 
@@ -17,7 +17,7 @@ class Imcmda(FactorModel):
     """Minimises |Y - A W H' B'|^2 + l2 (|W|^2 + |H|^2) over W, H >= 0."""
 
     name = "imcmda"
-    dense = True
+    most_entities = DENSE_LIMIT
     grids = ({"l2": POWERS_OF_TWO, "rank": (12, 25, 50, 100)},)
 
     rank: int = setting(100, low=1)

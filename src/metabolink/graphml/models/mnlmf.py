@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from metabolink.graphml.data import Array, Dataset
-from metabolink.graphml.models.base import setting
+from metabolink.graphml.models.base import DENSE_LIMIT, setting
 from metabolink.graphml.models.nrlmf import Nrlmf
 from metabolink.graphml.similarity import Similarity
 from metabolink.graphml.similarity.fusion import absolute_cosine, clusdca
@@ -18,7 +18,7 @@ from metabolink.graphml.similarity.smoothing import wknnp
 class Mnlmf(Nrlmf):
     name = "mnlmf"
     task_defaults: ClassVar = {"drug": {"graph": 2.0}}
-    dense = True
+    most_entities = DENSE_LIMIT
 
     l2: float = setting(0.25)
     graph: float = setting(4.0)

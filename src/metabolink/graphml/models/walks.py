@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import block_array, csr_array
 
 from metabolink.graphml.data import Array, Dataset, Metabolites
-from metabolink.graphml.models.base import setting
+from metabolink.graphml.models.base import DENSE_LIMIT, setting
 from metabolink.graphml.models.factors import FactorModel
 from metabolink.graphml.similarity import Similarity
 from metabolink.graphml.similarity.fusion import absolute_cosine
@@ -80,7 +80,7 @@ class Wman(Walk):
     """WMAN (Hu et al. 2018): metabolites are joined by the best-match average of their targets."""
 
     name = "wman"
-    dense = True
+    most_entities = DENSE_LIMIT
 
     def _network(self, data: Dataset, columns: Similarity) -> Array:
         network = best_match_average(data.links, data.links, columns.dense())
@@ -93,7 +93,7 @@ class Mcf(Walk):
     """MCF (Wang et al. 2019): joined by the cosine of their closeness to every target."""
 
     name = "mcf"
-    dense = True
+    most_entities = DENSE_LIMIT
 
     def _network(self, data: Dataset, columns: Similarity) -> Array:
         return absolute_cosine(best_matches(data.links, columns.dense()))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.special import gammaln
 
 from metabolink.graphml.data import Array
 
@@ -38,24 +37,15 @@ def enrichment(hits: Array, listed: Array, altered: int, measured: int) -> Array
 
     Of the `measured` rows, `listed` are linked to the target and `altered` were drawn.
     """
-    counts = np.arange(min(altered, listed.max(initial=0)) + 1)[:, None]
-    ways = _log_choices(listed, counts) + _log_choices(measured - listed, altered - counts)
-    chances = np.exp(ways - _log_choices(np.array(measured), np.array(altered)))
-    return np.where(hits > 0, np.minimum((chances * (counts >= hits)).sum(axis=0), 1), 1)
+    from scipy.stats import hypergeom  # slow to import, and needed only with a background
+
+    return np.asarray(hypergeom.sf(hits - 1, measured, listed, altered))
 
 
 def false_discovery_rates(p_values: Array, tested: Array) -> Array:
     """Benjamini and Hochberg's, over the targets that are `tested`. The others get 1."""
-    order = np.flatnonzero(tested)[np.argsort(p_values[tested])]
-    adjusted = p_values[order] * len(order) / np.arange(1, len(order) + 1)
+    from scipy.stats import false_discovery_control
+
     rates = np.ones(len(p_values))
-    rates[order] = np.minimum.accumulate(adjusted[::-1])[::-1]
+    rates[tested] = false_discovery_control(p_values[tested])
     return rates
-
-
-def _log_choices(among: Array, chosen: Array) -> Array:
-    """Minus infinity where more are chosen than there are."""
-    logs: Array = (
-        gammaln(among + 1) - gammaln(chosen + 1) - gammaln(np.maximum(among - chosen + 1, 0))
-    )
-    return logs

@@ -14,14 +14,17 @@ from metabolink.formats import sheet
 from metabolink.formats.grid import TableSource
 from metabolink.formats.numbers import parse_number
 from metabolink.graphml.data import Axis, Metabolites, Resembling
+from metabolink.graphml.scoring import score_pairs
+from metabolink.graphml.tasks import DRUG
 from metabolink.names.entities import Match, Resolver
 from metabolink.notes import note
-from metabolink.questions.predict.from_model import new_entities
+from metabolink.questions.predict.from_model import best_rows
 from metabolink.questions.predict.stored import Question, Row
 from metabolink.questions.stored_model import fitted_model
 from metabolink.questions.workspace import Workspace
 from metabolink.store.runs import Run, find_run
 from metabolink.store.sides import positions
+from metabolink.wording import option
 
 VALUE_HEADINGS = ("similarity", "score", "correlation", "value", "r")
 
@@ -39,7 +42,7 @@ def by_structure(
             raise InputError(f"'{smiles}' is not valid SMILES. Quote it for the shell.")
         key = Chem.MolToInchiKey(molecule)
     for same in workspace.finder.metabolites.match(key).entities if key else ():
-        note(f"HMDB has this compound: {same}. --metabolite draws on more than its structure.")
+        note(f"HMDB has this compound: {same}. {option('metabolite')} draws on more.")
     model = fitted_model(workspace, run)
     fitted = model.data_.rows
     assert isinstance(fitted, Metabolites)
@@ -54,14 +57,16 @@ def by_structure(
         pathways=csr_array((1, fitted.pathways.shape[1]), dtype=np.float32),
     )
     if run.model != "evidence":
-        raise InputError(f"{run.model} does not read structures. Use --model evidence.")
+        raise InputError(
+            f"{run.model} does not read structures. Use {option('model', 'evidence')}."
+        )
     column = positions(model.data_.columns.ids)
     rows = []
     for question in questions:
         if question.target and question.target.id not in column:
             raise InputError(f"Neither this compound nor {question.target.name} has a known link.")
         only = np.array([column[question.target.id]]) if question.target else None
-        rows += new_entities(model, compound, "rows", only).best(replace(question, allowed=None))
+        rows += best_rows(score_pairs(model, compound, only), replace(question, allowed=None))
     return [row | {"metabolite": smiles} for row in rows]
 
 
@@ -79,7 +84,7 @@ def by_similarity(
         ((axis, resolver, resolver.match_all(texts)) for axis, resolver in kinds),
         key=lambda kind: sum(bool(match.entities) for match in kind[2].values()),
     )
-    run = find_run(workspace.graph, "drug", model_name)
+    run = find_run(workspace.graph, DRUG.name, model_name)
     model = fitted_model(workspace, run)
     position = positions(model.data_.side(axis).ids)
     similarity = np.zeros((len(header) - 1, len(position)))
@@ -95,7 +100,9 @@ def by_similarity(
         raise InputError(f"{path}: a column has no similarity but zero, so nothing can be said.")
     rows = []
     for name, own in zip(names, similarity, strict=True):
-        rows += new_entities(model, Resembling([name], [name], own[None]), axis).best(question)
+        new = Resembling([name], [name], own[None])
+        pairs = score_pairs(model, new) if axis == "rows" else score_pairs(model, columns=new)
+        rows += best_rows(pairs, question)
     return run, rows
 
 

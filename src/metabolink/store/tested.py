@@ -5,7 +5,7 @@ from __future__ import annotations
 from metabolink.graph.connection import Graph
 
 _TESTED = """
-RETURN COLLECT { MATCH (m:Measure {screened: true}) RETURN toStringOrNull(m.id) },
+RETURN COLLECT { MATCH (m:Measure {screened: true}) WHERE m.id IS :: STRING NOT NULL RETURN m.id },
     COLLECT { MATCH (d:Drug) WHERE 'atlas' IN d.sources RETURN toStringOrNull(d.id) }
 """
 

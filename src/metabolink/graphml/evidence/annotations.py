@@ -1,0 +1,94 @@
+"""Metabolites and diseases as sparse vectors: of fragments, terms, genes and n-grams."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from metabolink.graphml.data import Diseases, Genes, Metabolites
+from metabolink.graphml.evidence import sparse
+
+_MORGAN_RADIUS = 2
+_COPY_STRIDE = 7919  # a prime, which hashes each further copy of a fragment elsewhere
+_FAMILY_WEIGHT = 0.3  # of related terms' genes in a disease's functions, against 1 for its own
+_TEXTS = ("names", "synonyms", "definitions")
+
+
+@dataclass(eq=False)
+class Annotations:
+    """Metabolites and diseases without their links. What is rare is judged among the fitted."""
+
+    rows: Metabolites
+    columns: Diseases
+    fitted_rows: Metabolites
+    fitted_columns: Diseases
+    fingerprints: csr_array  # of the rows
+    candidates: csr_array  # columns x fitted rows: where direct evidence points, once it is known
+
+
+def fingerprints(smiles: Sequence[str]) -> csr_array:
+    """Compounds x hashed Morgan fragments. Each further copy of a fragment has its own column."""
+    from rdkit import Chem, rdBase
+    from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
+
+    generator = GetMorganGenerator(radius=_MORGAN_RADIUS)
+    found: list[tuple[int, int, int]] = []
+    with rdBase.BlockLogs():
+        for row, text in enumerate(smiles):
+            if text and (molecule := Chem.MolFromSmiles(text)):
+                counts = generator.GetSparseCountFingerprint(molecule).GetNonzeroElements()
+                found += ((row, fragment, count) for fragment, count in counts.items())
+    rows, kinds, copies = np.array(found, np.int64).reshape(-1, 3).T
+    copy = np.arange(copies.sum()) - np.repeat(np.cumsum(copies) - copies, copies)
+    hashed = (np.repeat(kinds, copies) + _COPY_STRIDE * copy) % sparse.BUCKETS
+    return sparse.ones(np.repeat(rows, copies), hashed, (len(smiles), sparse.BUCKETS))
+
+
+def own_terms(side: Diseases) -> csr_array:
+    mapped = np.flatnonzero(side.terms >= 0)
+    return sparse.ones(mapped, side.terms[mapped], (len(side), len(side.all_terms.ids)))
+
+
+def own_genes(side: Diseases) -> csr_array:
+    return csr_array(own_terms(side) @ side.all_terms.genes)
+
+
+def ancestors(side: Diseases) -> csr_array:
+    return csr_array(own_terms(side) @ side.all_terms.ancestors)
+
+
+def relatives(side: Diseases) -> csr_array:
+    """Diseases x terms: broader and narrower terms, weighted by how close they are."""
+    hierarchy = side.all_terms.ancestors
+    above = sparse.scale_columns(ancestors(side), 1 / sparse.holder_counts(hierarchy))
+    return csr_array(above + sparse.l1_normalize(csr_array(own_terms(side) @ hierarchy.T)))
+
+
+def family_genes(side: Diseases) -> csr_array:
+    return side.remember("family genes", lambda: csr_array(relatives(side) @ side.all_terms.genes))
+
+
+def gene_functions(genes: Genes) -> csr_array:
+    """Genes x GO terms."""
+    return genes.remember("functions", lambda: sparse.tf_idf(genes.go, sparse.idf(genes.go)))
+
+
+def disease_functions(side: Diseases, genes: Genes) -> csr_array:
+    """Diseases x GO terms, through their genes."""
+    own, family = sparse.l1_normalize(own_genes(side)), sparse.l1_normalize(family_genes(side))
+    return sparse.l2_normalize(csr_array((own + _FAMILY_WEIGHT * family) @ gene_functions(genes)))
+
+
+def name_ngrams(side: Metabolites) -> csr_array:
+    return side.remember("n-grams", lambda: sparse.char_ngrams(side.names))
+
+
+def disease_ngrams(side: Diseases, up_to: str) -> csr_array:
+    """Of each disease's "names"; or of its "synonyms" too; or also of its "definitions"."""
+    fields = [getattr(side.all_terms, part) for part in _TEXTS[: _TEXTS.index(up_to) + 1]]
+    texts = (
+        " ".join([name, *(field[term] for field in fields if term >= 0)])
+        for name, term in zip(side.names, side.terms, strict=True)
+    )
+    return side.remember(("n-grams", up_to), lambda: sparse.char_ngrams(list(texts)))

@@ -1,0 +1,147 @@
+"""Some rows by some columns, with all that is known of them. Features and reasons both read it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, cast
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from metabolink.graphml.data import Array, Axis, Dataset, Diseases, Metabolites, Side
+from metabolink.graphml.evidence.links import KnownLinks, rows_at
+from metabolink.graphml.evidence.neighbours import Neighbourhood, mean_weights
+from metabolink.graphml.paths import MAPPED_FROM, Node, Path
+from metabolink.graphml.tasks import TASKS
+
+NEW = -1  # the position of an entity that the model was not fitted on
+_CELLS_AT_ONCE = 600_000
+
+
+@dataclass(eq=False)
+class Block:
+    data: Dataset  # what the model was fitted on
+    links: KnownLinks  # those of its links that may be seen
+    rows: Side
+    columns: Side
+    row_positions: Array  # in the data, or NEW, as in the next
+    column_positions: Array
+    neighbours: dict[Axis, Neighbourhood] = field(default_factory=dict)
+    direct: dict[Any, Array] = field(default_factory=dict)  # the features that need no link
+
+    @classmethod
+    def of(cls, data: Dataset, rows: Side | None = None, columns: Side | None = None) -> Block:
+        """The new entities that are given, and otherwise all fitted ones."""
+        at_rows, at_columns = (
+            np.arange(len(fitted)) if new is None else np.full(len(new), NEW)
+            for new, fitted in ((rows, data.rows), (columns, data.columns))
+        )
+        links = KnownLinks(data.links)
+        return cls(data, links, rows or data.rows, columns or data.columns, at_rows, at_columns)
+
+    @classmethod
+    def between(cls, data: Dataset, rows: Side | Array, columns: Side | Array) -> Block:
+        """Each of `rows` and `columns` is new entities, or positions among the fitted ones."""
+        block = cls.of(data, *(one if isinstance(one, Side) else None for one in (rows, columns)))
+        return block.take(*(None if isinstance(one, Side) else one for one in (rows, columns)))
+
+    def take(self, rows: Array | None = None, columns: Array | None = None) -> Block:
+        part = replace(self, neighbours=dict(self.neighbours))
+        if rows is not None:
+            part.rows, part.row_positions = self.rows.take(rows), self.row_positions[rows]
+            part.direct = {key: v[rows] if len(v) > 1 else v for key, v in part.direct.items()}
+        if columns is not None:
+            part.columns = self.columns.take(columns)
+            part.column_positions = self.column_positions[columns]
+            part.direct = {
+                k: v[:, columns] if v.shape[1] > 1 else v for k, v in part.direct.items()
+            }
+        for axis, near in self.neighbours.items():
+            if (positions := rows if axis == "rows" else columns) is not None:
+                part.neighbours[axis] = near.take(positions)
+        return part
+
+    def parts(self) -> Iterator[tuple[Array, Block]]:
+        """Some columns at a time, so that their features fit in memory."""
+        width = len(self.columns)
+        count = min(len(self.rows) * width // _CELLS_AT_ONCE + 1, max(width, 1))
+        for columns in np.array_split(np.arange(width), count):
+            yield columns, self if count == 1 else self.take(columns=columns)
+
+    @property
+    def metabolites(self) -> Metabolites:
+        return cast(Metabolites, self.rows)
+
+    @property
+    def diseases(self) -> Diseases:
+        return cast(Diseases, self.columns)
+
+    @property
+    def fitted_metabolites(self) -> Metabolites:
+        return cast(Metabolites, self.data.rows)
+
+    @property
+    def fitted_diseases(self) -> Diseases:
+        return cast(Diseases, self.data.columns)
+
+    @cached_property
+    def markers(self) -> csr_array:
+        """Columns x fitted rows: the known links."""
+        return rows_at(self.links.by_target, self.column_positions)
+
+    @cached_property
+    def targets(self) -> csr_array:
+        """Rows x fitted columns: the known links."""
+        return rows_at(self.links.matrix, self.row_positions)
+
+    @cached_property
+    def damped_targets(self) -> csr_array:
+        return rows_at(self.links.damped, self.row_positions)
+
+    @cached_property
+    def marker_cosine(self) -> csr_array:
+        """Columns x fitted columns: how far they have the same markers."""
+        return self.links.marker_cosine(self.column_positions)
+
+    @cached_property
+    def row_weights(self) -> csr_array:
+        """Rows x fitted rows, for a mean over each one's linked neighbours."""
+        return mean_weights(self.neighbours["rows"].overall, self.links.row_degrees > 0)
+
+    @cached_property
+    def neighbours_targets(self) -> csr_array:
+        """Rows x fitted columns: the mean of the neighbours' links."""
+        return csr_array(self.row_weights @ self.links.damped)
+
+    def row(self, position: int, *, fitted: bool = False) -> Node:
+        side = self.data.rows if fitted else self.rows
+        return Node(TASKS[self.data.task].row_label, side.ids[position], side.names[position])
+
+    def column(self, position: int, *, fitted: bool = False) -> Node:
+        side, label = (
+            self.data.columns if fitted else self.columns,
+            TASKS[self.data.task].target_label,
+        )
+        if isinstance(side, Diseases) and (term := side.terms[position]) >= 0:
+            label = "DiseaseTerm" if side.ids[position] == side.all_terms.ids[term] else label
+        return Node(label, side.ids[position], side.names[position])
+
+    def gene(self, position: int) -> Node:
+        symbol = self.metabolites.all_genes.ids[position]
+        return Node("Gene", symbol, symbol)
+
+    def pathway(self, position: int) -> Node:
+        side = self.metabolites
+        return Node("Pathway", side.pathway_ids[position], side.pathway_names[position])
+
+    def term(self, position: int) -> Node:
+        terms = self.diseases.all_terms
+        return Node("DiseaseTerm", terms.ids[position], terms.names[position])
+
+    def from_term(self, column: int) -> Path:
+        """The way from a disease's term to the disease, as far as both are there."""
+        target, term = self.column(column), self.diseases.terms[column]
+        is_alone = target.label == "DiseaseTerm" or term < 0
+        return (target,) if is_alone else (self.term(term), MAPPED_FROM, target)

@@ -1,0 +1,82 @@
+"""What a kind of evidence consists of. Each file in kinds/ makes one."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from scipy.sparse import csr_array
+
+from metabolink.graphml.data import Array
+from metabolink.graphml.evidence import sparse
+from metabolink.graphml.evidence.annotations import Annotations
+from metabolink.graphml.evidence.block import Block
+from metabolink.graphml.evidence.neighbours import Resemblance
+from metabolink.graphml.paths import Path
+
+_BEST_POWER = 8  # a norm this high is close to the maximum
+_VOTE_POWER = 4
+_LEAST_VOTES = 1e-3  # so that faint neighbours alone do not make a whole vote
+
+# By name. Values broadcast to rows x columns, and are scaled to lie roughly between 0 and 1.
+Features = dict[str, Array]
+
+
+@dataclass(frozen=True)
+class Reason:
+    sentence: str
+    paths: tuple[Path, ...]
+    weak: bool = False
+
+
+# Of pairs in a block, given as rows and columns: the number of each that has a reason, and that.
+Reasons = Iterator[tuple[int, Reason]]
+
+
+def _none(_: object) -> Features:
+    return {}
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    """Features, by the links that they need, and the reason that is given where they count."""
+
+    name: str
+    # None for features that speak for no pair, but tell how much the others are worth.
+    reasons: Callable[[Block, Array, Array], Reasons] | None
+
+    direct: Callable[[Annotations], Features] = _none  # no link
+    from_neighbours: Callable[[Block], Features] = _none  # the links of neither end
+    from_markers: Callable[[Block], Features] = _none  # the column's links
+    from_targets: Callable[[Block], Features] = _none  # the row's links
+    from_both: Callable[[Block], Features] = _none
+    # Each adds to the neighbourhoods, and gives two votes of the other end's links.
+    row_resemblances: tuple[Resemblance, ...] = ()
+    column_resemblances: tuple[Resemblance, ...] = ()
+    more_marker_votes: Callable[[Block], Features] = _none
+    more_target_votes: Callable[[Block], Features] = _none
+
+    reads_text: bool = False  # whether `direct` does
+    of_structure: bool = False  # whether a SMILES is all that `direct` needs of a metabolite
+    # From its direct features: how strongly they single a metabolite out for a disease.
+    points_at: Callable[[Features], Array] | None = None
+    implies: tuple["Kind", ...] = ()  # where it holds so do these, and it takes their credit
+    always_listed: bool = False  # however little it counts
+    context_place: int | None = None  # among the paths shown for models that cannot explain
+
+
+def marker_votes(block: Block, name: str, near: csr_array) -> Features:
+    """How the row resembles the column's markers."""
+    markers, weights = block.markers.T, _vote_weights(near, block.links.row_degrees > 0)
+    best = sparse.dense_root(sparse.powered(near, _BEST_POWER) @ markers, _BEST_POWER)
+    return {f"{name} best": best, f"{name} vote": sparse.dense_root(weights @ markers)}
+
+
+def target_votes(block: Block, name: str, near: csr_array) -> Features:
+    """How the column resembles the row's targets."""
+    votes = block.damped_targets @ _vote_weights(near, block.links.column_degrees > 0).T
+    best = sparse.dense_root(block.targets @ sparse.powered(near, _BEST_POWER).T, _BEST_POWER)
+    return {f"{name} best": best, f"{name} vote": sparse.dense_root(votes)}
+
+
+def _vote_weights(near: csr_array, linked: Array) -> csr_array:
+    weights = sparse.scale_columns(sparse.powered(near, _VOTE_POWER), linked)
+    return sparse.scale_rows(weights, 1 / (weights.sum(axis=1) + _LEAST_VOTES))

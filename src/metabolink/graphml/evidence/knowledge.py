@@ -1,0 +1,120 @@
+"""What a stored model keeps of its metabolites and diseases: the part that is slow to build."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from metabolink.graphml.data import Array, Axis, Dataset, Diseases, Metabolites, Side
+from metabolink.graphml.evidence import sparse
+from metabolink.graphml.evidence.annotations import Annotations, fingerprints
+from metabolink.graphml.evidence.block import Block
+from metabolink.graphml.evidence.features import AllFeatures
+from metabolink.graphml.evidence.kinds import KINDS
+from metabolink.graphml.evidence.neighbours import Neighbourhood, Resemblance, neighbourhood
+from metabolink.graphml.tasks import DISEASE
+
+_CANDIDATES = 100  # metabolites that are kept for each disease
+_SMALL_SHARE = 0.25  # of all pairs: for fewer, only their own direct features are worked out
+
+
+@dataclass(eq=False)
+class Knowledge:
+    fitted: Annotations
+    text: bool
+    neighbours: dict[Axis, Neighbourhood]
+
+    @classmethod
+    def of(cls, data: Dataset, text: bool) -> Knowledge:
+        rows, columns = cast(Metabolites, data.rows), cast(Diseases, data.columns)
+        fitted = Annotations(rows, columns, rows, columns, _fingerprints(rows), csr_array((0, 0)))
+        knowledge = cls(fitted, text, {})
+        fitted.candidates = _candidates(knowledge._all_direct())
+        knowledge.neighbours["rows"] = knowledge._neighbourhood(fitted, "rows")
+        knowledge.neighbours["columns"] = knowledge._neighbourhood(fitted, "columns")
+        return knowledge
+
+    def block(self, data: Dataset, rows: Side | Array, columns: Side | Array) -> Block:
+        """As `Block.between`, with neighbours and direct features."""
+        fitted = self.fitted
+        if isinstance(columns, Side):
+            asked = replace(fitted, columns=cast(Diseases, columns))
+            direct = self._direct(asked)
+            asked.candidates = _candidates(direct)
+            near = dict(self.neighbours)
+            near["columns"] = self._neighbourhood(asked, "columns")
+            block = replace(Block.of(data, columns=columns), neighbours=near, direct=direct)
+            return block.take(rows=cast(Array, rows))
+        if isinstance(rows, Side):
+            block = replace(Block.of(data, rows), neighbours=self.neighbours).take(columns=columns)
+            asked = replace(fitted, rows=block.metabolites, columns=block.diseases)
+            asked.fingerprints = _fingerprints(block.metabolites)
+            block.neighbours["rows"] = self._neighbourhood(asked, "rows")
+            return replace(block, direct=self._direct(asked))
+        whole = replace(Block.of(data), neighbours=self.neighbours)
+        if len(rows) * len(columns) > _SMALL_SHARE * len(data.rows) * len(data.columns):
+            return replace(whole, direct=self._all_direct()).take(rows, columns)
+        block = whole.take(rows, columns)
+        asked = replace(fitted, rows=block.metabolites, columns=block.diseases)
+        asked.fingerprints = fitted.fingerprints[rows]
+        return replace(block, direct=self._direct(asked))
+
+    def by_structure_alone(self, block: Block) -> Block:
+        """The same metabolites, as if only their SMILES were given."""
+        kept = {way.name for way in self._resemblances("rows") if way.of_structure}
+        near = {
+            name: matrix if name in kept else csr_array(matrix.shape)
+            for name, matrix in block.neighbours["rows"].by_resemblance.items()
+        }
+        neighbours = dict(block.neighbours)
+        neighbours["rows"] = neighbourhood(near, self.neighbours["rows"])
+        nothing = np.zeros((1, 1), np.float32)
+        direct = {
+            (kind, name): values if kind.of_structure or len(values) == 1 else nothing
+            for (kind, name), values in block.direct.items()  # one row describes diseases alone
+        }
+        return replace(block, neighbours=neighbours, direct=direct)
+
+    def _resemblances(self, axis: Axis) -> list[Resemblance]:
+        ways = [
+            way
+            for kind in KINDS[DISEASE.name]
+            for way in (kind.row_resemblances if axis == "rows" else kind.column_resemblances)
+            if self.text or not way.reads_text
+        ]
+        return sorted(ways, key=lambda way: (way.reads_others, way.reads_text))
+
+    def _neighbourhood(self, asked: Annotations, axis: Axis) -> Neighbourhood:
+        near: dict[str, csr_array] = {}
+        for way in self._resemblances(axis):
+            near[way.name] = way.nearest(asked, self.fitted, near)
+        return neighbourhood(near, self.neighbours.get(axis))
+
+    def _all_direct(self) -> AllFeatures:
+        key = ("direct", self.fitted.columns, self.text)
+        return self.fitted.rows.remember(key, lambda: self._direct(self.fitted))
+
+    def _direct(self, asked: Annotations) -> AllFeatures:
+        return {
+            (kind, name): values.astype(np.float32)
+            for kind in KINDS[DISEASE.name]
+            if self.text or not kind.reads_text
+            for name, values in kind.direct(asked).items()
+        }
+
+
+def _fingerprints(side: Metabolites) -> csr_array:
+    return side.remember("fingerprints", lambda: fingerprints(side.smiles))
+
+
+def _candidates(direct: AllFeatures) -> csr_array:
+    """Diseases x metabolites: those that the direct evidence points at."""
+    total = sum(
+        kind.points_at({name: values for (of, name), values in direct.items() if of is kind})
+        for kind in dict.fromkeys(kind for kind, _ in direct)
+        if kind.points_at
+    )
+    return sparse.strongest(np.ascontiguousarray(np.transpose(total)), _CANDIDATES)

@@ -1,0 +1,78 @@
+"""Each entity's nearest neighbours, in each way in which two can resemble each other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from metabolink.graphml.data import Array
+from metabolink.graphml.evidence import sparse
+from metabolink.graphml.evidence.annotations import Annotations
+from metabolink.graphml.similarity.matrix import Similarity
+
+NEIGHBOURS = 100
+_REGRESSORS = 40
+_REGRESSION_NOISE = 2
+
+Nearest = Callable[[Annotations, Annotations, dict[str, csr_array]], csr_array]
+
+
+@dataclass(frozen=True, eq=False)
+class Resemblance:
+    """One way to be alike, such as in structure."""
+
+    name: str
+    # From the asked entities, the fitted ones and the resemblances so far: asked x fitted, 0 to 1.
+    nearest: Nearest
+    wording: str = ""  # for reasons
+    reads_text: bool = False
+    of_structure: bool = False  # whether a SMILES is all that it needs
+    reads_others: bool = False  # if so, it is worked out after them
+
+
+@dataclass(eq=False)
+class Neighbourhood:
+    """Matrices of asked x fitted entities."""
+
+    by_resemblance: dict[str, csr_array]
+    overall: csr_array
+    regression: csr_array  # neighbours that resemble each other share their weight
+
+    def take(self, positions: Array) -> "Neighbourhood":
+        parts = {name: matrix[positions] for name, matrix in self.by_resemblance.items()}
+        return Neighbourhood(parts, self.overall[positions], self.regression[positions])
+
+
+def by_cosine(vectors: Callable[[Annotations], csr_array], *, idf: bool = True) -> Nearest:
+    """Neighbours by the cosine of these vectors. With `idf`, rare entries count for more."""
+
+    def nearest(asked: Annotations, fitted: Annotations, _: object) -> csr_array:
+        theirs = vectors(fitted)
+        ours = theirs if asked is fitted else vectors(asked)
+        weights = sparse.idf(theirs) if idf else np.ones(theirs.shape[1])
+        ours, theirs = sparse.tf_idf(ours, weights), sparse.tf_idf(theirs, weights)
+        return sparse.nearest(ours, theirs, NEIGHBOURS, same=asked is fitted)
+
+    return nearest
+
+
+def neighbourhood(near: dict[str, csr_array], fitted: Neighbourhood | None = None) -> Neighbourhood:
+    """The regression is a Gaussian process's. New entities need the fitted ones' neighbourhood."""
+    overall = csr_array(sum((sparse.powered(m, 2) for m in near.values()), start=0) / len(near))
+    among = fitted.overall if fitted else overall
+    among, noise, parts = among.maximum(among.T), _REGRESSION_NOISE * np.eye(_REGRESSORS), []
+    for start in range(0, max(overall.shape[0], 1), sparse.ROWS_AT_ONCE):
+        values = overall[start : start + sparse.ROWS_AT_ONCE].toarray()
+        close = Similarity.of(values, square=False).nearest(_REGRESSORS)
+        used, places = np.unique_inverse(close.indices)
+        kernel = among[used][:, used].toarray()[places[:, :, None], places[:, None, :]]
+        present = close.scores > 0
+        kernel = kernel * (present[:, :, None] & present[:, None, :]) + noise
+        parts.append(close.matrix(np.linalg.solve(kernel, close.scores[:, :, None])[:, :, 0]))
+    return Neighbourhood(near, overall, csr_array(vstack(parts)))
+
+
+def mean_weights(similarity: csr_array, linked: Array) -> csr_array:
+    """For a mean over each entity's linked neighbours, in which the nearest count most."""
+    return sparse.l1_normalize(sparse.scale_columns(sparse.powered(similarity, 2), linked))

@@ -1,0 +1,151 @@
+"""Sparse vectors of traits, one row for each entity, and who is nearest to whom."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from metabolink.graphml.data import Array
+from metabolink.graphml.similarity.matrix import Similarity, ratio
+
+BUCKETS = 262_139  # a prime; texts and fragments are hashed, so no vocabulary has to be stored
+NGRAM = 4
+ROWS_AT_ONCE = 256
+_PAIRS_AT_ONCE = 2000
+_HASH_BASE = 131
+
+
+def ones(rows: Array, columns: Array, shape: tuple[int, int]) -> csr_array:
+    places = (np.asarray(rows, np.int32), np.asarray(columns, np.int32))
+    matrix = csr_array((np.ones(len(rows), np.float32), places), shape=shape)
+    matrix.data[:] = 1
+    return matrix
+
+
+def plain_words(text: str) -> str:
+    """Small letters and spaces alone. "Lactic acid" is read as "lactate"."""
+    return re.sub("[^a-z]+", " ", text.lower()).replace("ic acid", "ate").strip()
+
+
+def char_ngrams(texts: Sequence[str]) -> csr_array:
+    """Texts x hashed n-grams of letters."""
+    joined = "".join(f" {plain_words(text)} \n" for text in texts) + "\n" * NGRAM
+    letters = np.frombuffer(joined.encode(), np.uint8)
+    line = np.cumsum(letters == ord("\n"))
+    starts = np.flatnonzero(np.append(0, line[:-NGRAM]) == line[NGRAM - 1 :])
+    hashes = sum(letters[starts + i].astype(np.int64) * _HASH_BASE**i for i in range(NGRAM))
+    return ones(line[starts], np.asarray(hashes) % BUCKETS, (len(texts), BUCKETS))
+
+
+def document_frequency(traits: csr_array) -> Array:
+    """How many entities have each trait."""
+    return np.bincount(traits.indices, minlength=traits.shape[1]).astype(np.float32)
+
+
+def holder_counts(traits: csr_array) -> Array:
+    """The document frequency, but at least 1, to divide by."""
+    return np.maximum(document_frequency(traits), 1)
+
+
+def idf(traits: csr_array) -> Array:
+    """Inverse document frequency."""
+    weights: Array = np.log((traits.shape[0] + 1) / (document_frequency(traits) + 0.5))
+    return weights
+
+
+def scale_columns(matrix: csr_array, weights: Array) -> csr_array:
+    return with_values(matrix, matrix.data * weights[matrix.indices])
+
+
+def scale_rows(matrix: csr_array, weights: Array) -> csr_array:
+    return with_values(matrix, matrix.data * np.repeat(weights, np.diff(matrix.indptr)))
+
+
+def powered(matrix: csr_array, exponent: float) -> csr_array:
+    return with_values(matrix, matrix.data**exponent)
+
+
+def with_values(matrix: csr_array, values: Array) -> csr_array:
+    parts = (values.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy())
+    return csr_array(parts, shape=matrix.shape)
+
+
+def l2_normalize(matrix: csr_array) -> csr_array:
+    """Rows of length 1."""
+    return scale_rows(matrix, ratio(np.ones(1), np.sqrt(powered(matrix, 2).sum(axis=1))))
+
+
+def l1_normalize(matrix: csr_array) -> csr_array:
+    """Rows that sum to 1."""
+    return scale_rows(matrix, ratio(np.ones(1), matrix.sum(axis=1)))
+
+
+def tf_idf(matrix: csr_array, weights: Array) -> csr_array:
+    return l2_normalize(scale_columns(matrix, weights))
+
+
+def dense_root(matrix: csr_array, degree: int = 2) -> Array:
+    """A root that keeps signs, which spreads out the many small values."""
+    values = np.copysign(abs(matrix.data) ** (1 / degree), matrix.data)
+    return np.asarray(type(matrix)((values, matrix.indices, matrix.indptr), matrix.shape).toarray())
+
+
+def members(matrix: csr_array, row: int) -> Array:
+    return np.asarray(matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]])
+
+
+def in_both(matrix: csr_array, row: int, other: int) -> Array:
+    return np.intersect1d(members(matrix, row), members(matrix, other))
+
+
+def products(a: csr_array, b: csr_array) -> Array:
+    """Every row of `a` times every row of `b`."""
+    result = np.zeros((a.shape[0], b.shape[0]), np.float32)
+    # Most pairs share some trait, so a product with dense slices beats a sparse one.
+    for start in range(0, a.shape[0], ROWS_AT_ONCE):
+        part = a[start : start + ROWS_AT_ONCE]
+        used = np.unique(part.indices)
+        result[start : start + ROWS_AT_ONCE] = (b[:, used] @ part[:, used].T.toarray(order="C")).T
+    return result
+
+
+def strongest(values: Array, count: int) -> csr_array:
+    """Only the highest few of each row."""
+    near = Similarity.of(values, square=False).nearest(count)
+    return near.matrix(near.scores)
+
+
+def nearest(asked: csr_array, fitted: csr_array, count: int, *, same: bool) -> csr_array:
+    """Asked x fitted: the products with the nearest few. If `same`, none is its own neighbour."""
+    parts = []
+    for start in range(0, max(asked.shape[0], 1), ROWS_AT_ONCE):
+        values = products(asked[start : start + ROWS_AT_ONCE], fitted)
+        if same:
+            np.fill_diagonal(values[:, start:], 0)
+        parts.append(strongest(values, count))
+    return csr_array(vstack(parts))
+
+
+def best_between(
+    left: csr_array, rows: Array, right: csr_array, columns: Array, barred: Array | None = None
+) -> tuple[Array, Array, Array]:
+    """The pairs for which some k has left[row, k] * right[column, k] > 0; the best k; its product.
+
+    `barred` names, for each pair, a k that does not count.
+    """
+    found = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0))]
+    for start in range(0, len(rows), _PAIRS_AT_ONCE):
+        part = slice(start, start + _PAIRS_AT_ONCE)
+        both = (left[rows[part]] * right[columns[part]]).tocoo()
+        pair, middle, value = both.row + start, both.col, both.data
+        order = np.lexsort((middle, -value, pair))
+        order = order[value[order] > 0]
+        if barred is not None:
+            order = order[middle[order] != barred[pair[order]]]
+        best = order[np.unique(pair[order], return_index=True)[1]]
+        found.append((pair[best], middle[best], value[best]))
+    pairs, middles, values = (np.concatenate(parts) for parts in zip(*found, strict=True))
+    return pairs, middles, values
