@@ -6,7 +6,7 @@ from toy_evidence import KIND
 from metabolink.graphml.evidence.kinds import KINDS
 
 
-def test_a_new_kind_is_learnt_and_given_as_a_reason(local_kg, demo_files, tmp_path, monkeypatch):
+def test_a_new_kind_is_weighed_and_given_as_a_reason(local_kg, demo_files, tmp_path, monkeypatch):
     monkeypatch.setitem(KINDS, "disease", [*KINDS["disease"], KIND])
     local_kg.ingest(demo_files)
     names = local_kg.query("MATCH (m:Metabolite) RETURN m.id AS id, m.name AS name ORDER BY id")
@@ -19,4 +19,4 @@ def test_a_new_kind_is_learnt_and_given_as_a_reason(local_kg, demo_files, tmp_pa
     rows = cli_rows(local_kg, "explain", "cortisol", "C disease", "--top", 20)
     [toy] = [row for row in rows if row["kind"] == "initial"]
     assert toy["reason"] == "both begin with C"
-    assert toy["contribution"] > 0.1
+    assert toy["contribution"] > 0

@@ -13,8 +13,9 @@ from synthetic import drug_data
 
 from metabolink.errors import InputError
 from metabolink.figures.report import write_report
-from metabolink.graphml.evaluation.comparison import Study, compare, contenders
+from metabolink.graphml.evaluation.comparison import compare, contenders
 from metabolink.graphml.evaluation.splits import make_folds
+from metabolink.graphml.evaluation.study import Study
 from metabolink.graphml.evaluation.trials import Workers
 from metabolink.graphml.models import MODEL_NAMES, make_model
 

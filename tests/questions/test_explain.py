@@ -64,7 +64,7 @@ def test_every_kind_of_reason_is_a_path_in_the_graph(demo_kg, task):
     model = fitted_model(demo_kg.workspace, find_run(demo_kg.graph, task, "evidence"))
     weighing = reasons.weigh(score_pairs(model), *np.nonzero(model.scores() > 0.01))
     if task == "disease":  # the demo has no pathway that is named after a disease
-        names = weighing.block.rows.pathway_names
+        names = weighing.block.rows.pathway_names = list(weighing.block.rows.pathway_names)
         names[names.index("Steroid hormone synthesis")] = CAH
     for kind in weighing.weights:
         found = [reason for _, reason in weighing.reasons(kind, np.arange(len(weighing.rows)))]

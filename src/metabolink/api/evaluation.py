@@ -20,7 +20,7 @@ from metabolink.questions.workspace import Workspace
 from metabolink.store.inputs import link_sources, tasks_with_links
 
 if TYPE_CHECKING:
-    from metabolink.graphml.evaluation.comparison import Study
+    from metabolink.graphml.evaluation.study import Study
     from metabolink.graphml.models.base import Model, Scorer
 
 Names = str | Iterable[str] | None
@@ -164,8 +164,8 @@ class _Plan:
         return suited or tasks
 
     def studies(self, workspace: Workspace, tasks: list[str]) -> list[Study]:
-        from metabolink.graphml.evaluation.comparison import Study
         from metabolink.graphml.evaluation.splits import folds_of_test_links, make_folds
+        from metabolink.graphml.evaluation.study import Study
         from metabolink.questions.train import share_out
         from metabolink.store.extraction import extract, extract_pair_of_sources
 

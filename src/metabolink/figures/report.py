@@ -15,7 +15,7 @@ from metabolink import __version__
 from metabolink.figures import report_figures as figures
 from metabolink.files import OutputFile
 from metabolink.graphml.data import Array, Dataset
-from metabolink.graphml.evaluation.comparison import Study
+from metabolink.graphml.evaluation.study import Study
 from metabolink.graphml.evaluation.trials import fitted_scores
 from metabolink.graphml.evaluation.tuning import Tuning
 from metabolink.graphml.ranking import known_pairs

@@ -13,7 +13,6 @@ from scipy.sparse import csr_array
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Dataset, LinkRecords, Side
-from metabolink.graphml.evidence.sparse import ones
 from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
 from metabolink.progress import progress
@@ -77,12 +76,13 @@ def _extract(
         if len(row_ids) * len(column_ids) > MOST_PAIRS:
             raise InputError(
                 f"These links span {len(row_ids):,} by {len(column_ids):,} pairs, and a model can "
-                f"score {MOST_PAIRS:,}.\nChoose fewer with {option('links')} or {option('exclude')}."
+                f"score {MOST_PAIRS:,}.\nChoose fewer {option('links')}, or {option('exclude')}."
             )
         rows, columns = _sides(graph, task, sorted(row_ids), column_ids)
     row_at, column_at = positions(rows.ids), positions(column_ids)
-    at = np.array([row_at[one] for one in starts]), np.array([column_at[one] for one in ends])
-    train = ones(*at, (len(rows), len(columns)))
+    at = np.array([[row_at[m] for m in starts], [column_at[t] for t in ends]], np.int32)
+    ones, shape = np.ones(len(starts), np.float32), (len(rows), len(columns))
+    train = csr_array((ones, (at[0], at[1])), shape).sign()
     held_out = membership([hidden.get(one, []) for one in column_ids], row_at, len(rows)).T.tocsr()
     releases = {
         name: release_of(source)
@@ -91,7 +91,7 @@ def _extract(
     tested = None
     if measures:
         tested = np.outer([m in measures for m in rows.ids], [d in drugs for d in columns.ids])
-    records = LinkRecords(*at, attributes)
+    records = LinkRecords(at[0], at[1], attributes)
     return Dataset(task, rows, columns, train, releases, tested, records), held_out
 
 

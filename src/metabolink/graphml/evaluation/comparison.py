@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +15,6 @@ from metabolink.graphml.evaluation.splits import Fold
 from metabolink.graphml.evaluation.trials import Outcome, Workers, name_of, run_trials
 from metabolink.graphml.models import MODEL_NAMES, make_model, model_class
 from metabolink.graphml.models.base import Scorer
-
-if TYPE_CHECKING:
-    from metabolink.graphml.evaluation.tuning import Tuning
 
 
 @dataclass(eq=False)
@@ -60,31 +57,6 @@ class Result:
             )
             if pairs
         ]
-
-
-@dataclass(eq=False)
-class Study:
-    """One task's folds, and what was found on them."""
-
-    data: Dataset
-    folds: list[Fold]
-    links: list[str]  # as asked for, like the next
-    exclude: list[str]
-    results: list[Result] = field(default_factory=list)
-    tunings: list[Tuning] = field(default_factory=list)
-
-    def rows(self) -> list[dict[str, Any]]:
-        extra = {tuning.result: {"command": tuning.command} for tuning in self.tunings}
-        rows = [
-            row | extra.get(result, {})
-            for result in self.results
-            for row in result.rows(self.data.task, self.folds[0].split)
-        ]
-        if not rows:
-            raise InputError(
-                "Every tested pair is a link, so there is nothing to rank them against."
-            )
-        return rows
 
 
 def contenders(

@@ -17,9 +17,10 @@ from metabolink.errors import InputError
 from metabolink.files import OutputFile
 from metabolink.formats.spreadsheet_text import as_text
 from metabolink.graphml.data import Array, Dataset, Side
-from metabolink.graphml.evaluation.comparison import Result, Study
+from metabolink.graphml.evaluation.comparison import Result
 from metabolink.graphml.evaluation.metrics import assess
 from metabolink.graphml.evaluation.splits import Fold
+from metabolink.graphml.evaluation.study import Study
 from metabolink.graphml.evaluation.trials import Outcome
 from metabolink.notes import note
 
