@@ -1,6 +1,11 @@
 """Errors whose message is meant for the user: what went wrong, where, and what to do."""
 
-LOAD_FIRST = "Load data with `metabolink build` or `ingest`. The demo is in --db demo."
+from metabolink.wording import call, option
+
+LOAD_FIRST = (
+    f"Load data with {call('build')} or {call('ingest', 'FILE')}. "
+    f"The demo is in {option('db', 'demo')}."
+)
 
 
 class MetabolinkError(Exception):

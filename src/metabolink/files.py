@@ -9,6 +9,7 @@ from pathlib import Path
 
 from metabolink.errors import InputError
 from metabolink.folders import data_folder
+from metabolink.wording import option
 
 
 @contextmanager
@@ -64,7 +65,9 @@ class OutputFile:
             problem = "has changed since metabolink wrote it"
         else:
             return
-        raise InputError(f"{self.path} {problem}. Give another name, or add --replace.")
+        raise InputError(
+            f"{self.path} {problem}. Give another name, or add {option('replace', True)}."
+        )
 
 
 def _check_place(path: Path) -> None:

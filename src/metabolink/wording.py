@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 
 MOST_LISTED = 12
 LONGEST_QUOTE = 60
+_FLAGS = {"settings": "set"}  # where a keyword and its flag differ
 
 
 def option(keyword: str, value: object = ...) -> str:
@@ -19,12 +21,29 @@ def call(method: str, *arguments: object, **keywords: object) -> str:
     return f"`{method}({', '.join(given)})`"
 
 
+def command_line(command: str, *arguments: str | None, **keywords: object) -> str:
+    """The shell command for a call, where a result or a file records how to repeat it."""
+    flags = {_FLAGS.get(key, key).replace("_", "-"): v for key, v in keywords.items()}
+    words = [word for flag, value in flags.items() for word in flag_words(f"--{flag}", value)]
+    return shlex.join(["metabolink", command, *filter(None, arguments), *words])
+
+
+def flag_words(flag: str, value: object) -> list[str]:
+    """A list or a mapping repeats the flag, and None leaves it out."""
+    if value is True:
+        return [flag]
+    if isinstance(value, Mapping):
+        value = [f"{key}={setting}" for key, setting in value.items()]
+    values = value if isinstance(value, list) else [value]
+    return [word for one in values if one is not None for word in (flag, str(one))]
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def quoted(texts: Iterable[str]) -> str:
-    return _first_few([repr(text[:LONGEST_QUOTE]) for text in texts])
+    return first_few([repr(text[:LONGEST_QUOTE]) for text in texts])
 
 
 def on_lines(lines: Sequence[int]) -> str:
@@ -36,9 +55,9 @@ def on_lines(lines: Sequence[int]) -> str:
         else:
             runs.append([line, line])
     spans = [str(first) if first == last else f"{first}-{last}" for first, last in runs]
-    return f"line{'s' * (len(set(lines)) != 1)} {_first_few(spans)}"
+    return f"line{'s' * (len(set(lines)) != 1)} {first_few(spans)}"
 
 
-def _first_few(items: list[str]) -> str:
-    rest = len(items) - MOST_LISTED
-    return ", ".join(items[:MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
+def first_few(items: list[str], most: int = MOST_LISTED, separator: str = ", ") -> str:
+    rest = len(items) - most
+    return separator.join(items[:most]) + (f" and {rest:,} more" if rest > 0 else "")

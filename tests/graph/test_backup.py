@@ -100,7 +100,7 @@ def test_a_backup_waits_for_a_command_that_is_under_way(occupied, demo_files, tm
 def test_every_method_holds_the_database_in_use(local_kg, monkeypatch):
     holders = []
     monkeypatch.setattr(
-        "metabolink.api.sources.frame",
+        "metabolink.api.knowledge_graph.frame",
         lambda *given: holders.extend(local_kg.location._usage.processes()),
     )
     local_kg.status()

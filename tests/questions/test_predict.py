@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from support import cli, cli_rows, written
 
-from metabolink.store.support import merge_isomers
+from metabolink.questions.predict.isomers import merge_isomers
 
 CAH = "21-hydroxylase deficiency"
 

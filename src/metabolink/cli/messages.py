@@ -9,6 +9,8 @@ from collections.abc import Iterator
 
 import click
 
+from metabolink.wording import flag_words
+
 # As wording.option and wording.call write them: `replace=True`, `sheet=`, `train('drug', top=5)`.
 _PYTHON = re.compile(r"`(\w+)([=(])([^`]*)`")
 
@@ -31,13 +33,13 @@ def _translated(python: re.Match[str]) -> str:
     flags = {p.name: p.opts[0] for command in commands.values() for p in _options(command)}
     try:
         if sign == "=":
-            return shlex.join(_words(flags[name], ast.literal_eval(rest or "True")))
+            return shlex.join(flag_words(flags[name], ast.literal_eval(rest or "True")))
         call = ast.parse(python[0].strip("`"), mode="eval").body
         assert isinstance(call, ast.Call)
         [path] = [path for path in commands if path[-1] == name]
         words = [str(ast.literal_eval(argument)) for argument in call.args]
         for keyword in call.keywords:
-            words += _words(flags[str(keyword.arg)], ast.literal_eval(keyword.value))
+            words += flag_words(flags[str(keyword.arg)], ast.literal_eval(keyword.value))
         return shlex.join(["metabolink", *path, *words])
     except (KeyError, ValueError, SyntaxError, AssertionError):  # a user's own text, quoted back
         return python[0]
@@ -51,12 +53,3 @@ def _commands(group: click.Command) -> Iterator[tuple[tuple[str, ...], click.Com
 
 def _options(command: click.Command) -> list[click.Parameter]:
     return [parameter for parameter in command.params if isinstance(parameter, click.Option)]
-
-
-def _words(flag: str, value: object) -> list[str]:
-    if value is True:
-        return [flag]
-    if isinstance(value, dict):
-        value = [f"{key}={setting}" for key, setting in value.items()]
-    values = value if isinstance(value, list) else [value]
-    return [word for one in values for word in (flag, str(one))]

@@ -7,9 +7,7 @@ import json
 import re
 import shutil
 import sys
-import textwrap
 from collections.abc import Sequence
-from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -20,7 +18,8 @@ from metabolink.formats.spreadsheet_text import as_text
 if TYPE_CHECKING:
     import pandas as pd
 
-NARROWEST = 16
+NARROWEST_COLUMN = 7  # with its gap; rich would otherwise drop columns that it has no room for
+MOST_WRAPPED_ROWS = 2_000  # rich takes seconds for more
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -40,8 +39,10 @@ def show(frame: pd.DataFrame, columns: Sequence[str] | None = None) -> None:
         objects = [dict(zip(header, row, strict=True)) for row in rows]
         lines = [json.dumps(one, ensure_ascii=False, default=str) for one in objects]
         click.echo("[" + ",\n ".join(lines) + "]")
+    elif style == "table" and rows:
+        _print_table(header, rows)
     elif style == "table":
-        click.echo("\n".join(_table(header, rows)) if rows else "No rows.")
+        click.echo("No rows.")
     else:
         writer = csv.writer(
             sys.stdout, delimiter="," if style == "csv" else "\t", lineterminator="\n"
@@ -68,24 +69,29 @@ def _cell(value: Any, heading: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
-def _table(header: list[str], rows: list[list[Any]]) -> list[str]:
+def _print_table(header: list[str], rows: list[list[Any]]) -> None:
     numeric = [all(type(v) in (int, float, type(None)) for v in c) for c in zip(*rows, strict=True)]
-    cells = [header, *([_cell(*pair) for pair in zip(row, header, strict=True)] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    if sys.stdout.isatty():  # the widest columns give way, and wrap
-        room = shutil.get_terminal_size().columns - 2 * len(widths)
-        while sum(widths) > room and max(widths) > NARROWEST:
-            widths[widths.index(max(widths))] -= 1
-    cells.insert(1, ["-" * width for width in widths])
-    lines = []
+    cells = [[_cell(*pair) for pair in zip(row, header, strict=True)] for row in rows]
+    if sys.stdout.isatty() and len(rows) <= MOST_WRAPPED_ROWS:
+        _print_wrapped(header, cells, numeric)
+        return
+    # One line a row suits grep, and takes no time.
+    widths = [max(map(len, column)) for column in zip(header, *cells, strict=True)]
+    line = "  ".join(f"{{:{'>' if n else '<'}{w}}}" for n, w in zip(numeric, widths, strict=True))
+    lines = [header, ["-" * width for width in widths], *cells]
+    click.echo("\n".join(line.format(*row).rstrip() for row in lines))
+
+
+def _print_wrapped(header: list[str], cells: list[list[str]], numeric: list[bool]) -> None:
+    """The widest columns give way, so that the table fits the terminal."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
+    for heading, is_numeric in zip(header, numeric, strict=True):
+        table.add_column(heading, justify="right" if is_numeric else "left", overflow="fold")
     for row in cells:
-        wrapped = [
-            [c] if len(c) <= w else textwrap.wrap(c, w) for c, w in zip(row, widths, strict=True)
-        ]
-        for parts in zip_longest(*wrapped, fillvalue=""):
-            padded = (
-                p.rjust(w) if n else p.ljust(w)
-                for p, w, n in zip(parts, widths, numeric, strict=True)
-            )
-            lines.append("  ".join(padded).rstrip())
-    return lines
+        table.add_row(*row)
+    width = max(shutil.get_terminal_size().columns, NARROWEST_COLUMN * len(header))
+    Console(width=width, markup=False, emoji=False, highlight=False).print(table)

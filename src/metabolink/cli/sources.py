@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from metabolink.cli.common import FILE, connected, result_options
+from metabolink.cli.messages import for_command_line
 from metabolink.cli.output import for_people, show
 
 if TYPE_CHECKING:
@@ -89,6 +90,8 @@ def status(section: str | None) -> None:
       metabolink status unplaced --format csv
     """
     rows = connected().status(section)
+    if "detail" in rows:
+        rows["detail"] = rows["detail"].map(for_command_line, na_action="ignore")
     if not for_people():
         show(rows)
         return

@@ -19,6 +19,7 @@ from metabolink.graphml.evaluation.study import Study
 from metabolink.graphml.evaluation.trials import fitted_scores
 from metabolink.graphml.evaluation.tuning import Tuning
 from metabolink.graphml.ranking import known_pairs
+from metabolink.graphml.tasks import TASKS
 from metabolink.progress import progress
 
 TOP_LINKS = 20
@@ -60,7 +61,7 @@ def _content(study: Study) -> dict[str, Any]:
         "leader": leader,
         "top": [] if scores is None else _best_new_links(data, scores),
         "clustered": figures.clustered(data, scores)
-        if scores is not None and data.task == "drug" and np.isfinite(scores).all()
+        if scores is not None and TASKS[data.task].screened and np.isfinite(scores).all()
         else None,
     }
 

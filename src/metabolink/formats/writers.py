@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import io
 import json
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
+from numpy.typing import ArrayLike
 
 from metabolink.errors import InputError
 from metabolink.files import OutputFile
 from metabolink.formats.spreadsheet_text import as_text
-from metabolink.questions.export.tables import About, Matrix
 from metabolink.wording import option
+
+About = dict[str, Any]  # where the content came from
 
 TABLE_FORMATS = (".csv", ".tsv", ".xlsx", ".parquet", ".npz")
 SHEET_ROWS, SHEET_COLUMNS = 1_048_575, 16_384
@@ -50,17 +54,12 @@ def write_table(file: OutputFile, table: pa.Table, about: About) -> None:
                 beside.write_text(json.dumps(about, indent=1) + "\n")
 
 
-def write_arrays(file: OutputFile, matrix: Matrix, extra: pa.Table, about: About) -> None:
-    """`extra` has further columns about the rows."""
-    labels = {
-        "row_ids": matrix.rows.ids,
-        "row_names": matrix.rows.names,
-        "column_ids": matrix.columns.ids,
-        "column_names": matrix.columns.names,
-    } | {f"row_{name}": [v or "" for v in values] for name, values in extra.to_pydict().items()}
+def write_arrays(
+    file: OutputFile, matrix: ArrayLike, labels: dict[str, Sequence[str]], about: About
+) -> None:
     arrays = {name: np.array(texts, str) for name, texts in labels.items()}
     with file.writing() as draft, draft.open("wb") as npz:
-        np.savez(npz, matrix=matrix.values, about=json.dumps(about), allow_pickle=False, **arrays)
+        np.savez(npz, matrix=matrix, about=json.dumps(about), allow_pickle=False, **arrays)
 
 
 def _write_text(path: Path, table: pa.Table, delimiter: str) -> None:

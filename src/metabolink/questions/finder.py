@@ -1,4 +1,4 @@
-"""The name resolver applied to a database, for commands. It says what it matched."""
+"""Finds the entity that a user means in this database, and notes what was matched."""
 
 from __future__ import annotations
 
@@ -8,24 +8,14 @@ from functools import cached_property
 
 from metabolink.errors import NameNotResolvedError
 from metabolink.graph.connection import Graph
+from metabolink.graphml.tasks import task_named
 from metabolink.ingest.linking.diseases import METHODS
 from metabolink.names import entities as names
 from metabolink.names.entities import Entity, Match, Resolver
 from metabolink.names.spelling import folded
 from metabolink.notes import note
-from metabolink.store.edits import has_id, name_of
+from metabolink.store.mappings import diseases_on_term, others_on_same_term
 from metabolink.store.source_tables import Store
-
-# A mapping made through Cypher is the user's own.
-_MAPPED = f"""
-MATCH (d:Disease)-[r:MAPS_TO]->(t:DiseaseTerm) WHERE t.id IN $terms AND {has_id("d")}
-RETURN t.id, d.id, {name_of("d")}, CASE WHEN r.method IN $methods THEN r.method ELSE 'user' END
-ORDER BY d.id
-"""
-_ON_THE_SAME_TERM = f"""
-MATCH (:Disease {{id: $id}})-[:MAPS_TO]->()<-[:MAPS_TO]-(other)
-RETURN {name_of("other")} ORDER BY other.id
-"""
 
 
 @dataclass(frozen=True)
@@ -62,23 +52,23 @@ class Finder:
         return names.term_resolver(self._store.nodes("DiseaseTerm"))
 
     def metabolite(self, text: str) -> Found:
-        return _told(text, self.metabolites.one(text), "Metabolite")
+        return _found(text, self.metabolites.one(text), "Metabolite")
 
     def measure(self, text: str) -> Found:
-        return _told(text, self.measures.one(text), "Measure")
+        return _found(text, self.measures.one(text), "Measure")
 
     def drug(self, text: str) -> Found:
-        return _told(text, self.drugs.one(text), "Drug")
+        return _found(text, self.drugs.one(text), "Drug")
 
     def term(self, text: str) -> Found:
-        return _told(text, self.terms.one(text), "DiseaseTerm")
+        return _found(text, self.terms.one(text), "DiseaseTerm")
 
     def disease_or_term(self, text: str) -> list[Found]:
         """One Disease; or those most directly mapped to the term so named; or else that term."""
         match = self.diseases.match(text)
         if match.tier:
-            disease = _told(text, self.diseases.one(text), "Disease")
-            if alike := [name for (name,) in self._graph.read(_ON_THE_SAME_TERM, id=disease.id)]:
+            disease = _found(text, self.diseases.one(text), "Disease")
+            if alike := others_on_same_term(self._graph, disease.id):
                 note(f"On the same term, with links of their own: {'; '.join(alike)}.")
             return [disease]
         term_match = self.terms.match(text)
@@ -92,12 +82,12 @@ class Finder:
             raise NameNotResolvedError(self.diseases.problem(match, near))
         if len(terms) > 1:
             raise NameNotResolvedError(self.terms.problem(Match(text, terms)))
-        mapped = self._graph.read(_MAPPED, terms=[terms[0].id], methods=list(METHODS))
+        mapped = diseases_on_term(self._graph, terms[0].id, METHODS)
         if not mapped:
-            return [_told(text, terms[0], "DiseaseTerm")]
+            return [_found(text, terms[0], "DiseaseTerm")]
         best = min(METHODS.index(method) for *_, method in mapped)
-        found = [Found(one, name, "Disease") for _, one, name, m in mapped if m == METHODS[best]]
-        others = [name for _, _, name, method in mapped if method != METHODS[best]]
+        found = [Found(one, name, "Disease") for one, name, m in mapped if m == METHODS[best]]
+        others = [name for _, name, method in mapped if method != METHODS[best]]
         also = f" Also on that term: {'; '.join(others)}." if others else ""
         note(f"'{text}' is {'; '.join(map(str, found))}, by the term {terms[0]}.{also}")
         return found
@@ -110,7 +100,7 @@ class Finder:
         return found[0]
 
     def target_ids(self, task: str, texts: Sequence[str]) -> list[str]:
-        if task == "drug":
+        if task_named(task).target_label == "Drug":
             return [self.drug(text).id for text in texts]
         return [found.id for text in texts for found in self.disease_or_term(text)]
 
@@ -135,7 +125,7 @@ class Finder:
         raise NameNotResolvedError(f"No disease, drug or metabolite matches '{text}'.{hint}")
 
 
-def _told(text: str, entity: Entity, label: str) -> Found:
+def _found(text: str, entity: Entity, label: str) -> Found:
     if folded(text) not in (entity.id.lower(), entity.name.lower()):
         note(f"'{text}' is {entity}.")
     return Found(entity.id, entity.name, label)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 from collections import Counter
-from typing import Any
 
-from metabolink.errors import NotReadyError
+from metabolink.errors import InputError, NotReadyError
 from metabolink.graph.connection import Graph
-from metabolink.store.edits import describe_edits, name_of
+from metabolink.store.edits import describe_edits
+from metabolink.store.mappings import term_mappings
 from metabolink.store.runs import Run, stored_runs
 from metabolink.store.schema import SLOTS
 from metabolink.store.source_tables import Store
@@ -19,8 +18,8 @@ from metabolink.store.sources import (
     require_finished,
     stored_sources,
 )
-
-Row = dict[str, Any]
+from metabolink.store.support import Row
+from metabolink.wording import command_line
 
 _SOURCE_COLUMNS = (
     "release",
@@ -32,12 +31,6 @@ _SOURCE_COLUMNS = (
     "links",
     "task",
 )
-_MAPPINGS = """
-MATCH (d:Disease) OPTIONAL MATCH (d)-[r:MAPS_TO]->(t)
-OPTIONAL MATCH (other:DiseaseTerm {id: r.omim_term_id})
-RETURN d.name, CASE WHEN r IS NOT NULL THEN coalesce(toStringOrNull(r.method), 'Cypher') END,
-    t.id, t.name, d.omim_id, other.id, other.name ORDER BY d.id
-"""
 
 
 def sources(graph: Graph) -> list[Row]:
@@ -52,9 +45,9 @@ def sources(graph: Graph) -> list[Row]:
 
 def _upgrade_step(source: Source) -> str | None:
     if has_newer_reader(source):
-        name = [] if source["id"] in SLOTS else ["--name", source["id"]]
+        name = None if source["id"] in SLOTS else source["id"]
         options = ", with its options as before" if source.get("read_with") else ""
-        command = shlex.join(["metabolink", "ingest", source["file"], *name])
+        command = command_line("ingest", source["file"], name=name)
         return f"Its reader was mended. Load it again{options}: {command}"
     if has_newer_linking(source) and (source.get("task") or source["unplaced"]):
         return "Names are matched better now. The next ingest, of any file, applies that."
@@ -70,20 +63,6 @@ def edits(graph: Graph) -> list[Row]:
     return [{"kind": "edit", "name": "Cypher", "detail": text} for text in describe_edits(graph)]
 
 
-def own_targets(graph: Graph, source: str) -> list[str]:
-    """The diseases and drugs that only this source has, and whose term each one shares."""
-    query = f"""
-        MATCH (t:Disease|Drug) WHERE t.sources = [$source]
-        RETURN {name_of("t")},
-            [(t)-[:MAPS_TO]->()<-[:MAPS_TO]-(other) | {name_of("other")}] AS alike
-        ORDER BY size(alike) DESC, t.id
-    """
-    return [
-        f"{name} (on the same term as {min(alike)})" if alike else name
-        for name, alike in graph.read(query, source=source)
-    ]
-
-
 def unplaced(graph: Graph) -> list[Row]:
     store = Store(graph)
     return [
@@ -96,8 +75,8 @@ def unplaced(graph: Graph) -> list[Row]:
 
 def mappings(graph: Graph) -> list[Row]:
     """Coverage by method, then each disagreement, then each disease without a term."""
-    records = graph.read(_MAPPINGS)
-    methods = Counter(record[1] or "unmapped" for record in records)
+    records = term_mappings(graph)
+    methods = Counter(record.method or "unmapped" for record in records)
     coverage = [
         {
             "kind": "coverage",
@@ -108,12 +87,12 @@ def mappings(graph: Graph) -> list[Row]:
         for method, count in methods.most_common()
     ]
     disagreements = [
-        {"kind": "disagreement", "name": name, "term_id": term_id, "term": term}
-        | {"detail": f"OMIM {omim} is {other} ({other_id})"}
-        for name, _, term_id, term, omim, other_id, other in records
-        if other_id
+        {"kind": "disagreement", "name": one.disease, "term_id": one.term_id, "term": one.term}
+        | {"detail": f"OMIM {one.omim_id} is {one.omim_term} ({one.omim_term_id})"}
+        for one in records
+        if one.omim_term_id
     ]
-    unmapped = [{"kind": "unmapped", "name": name} for name, method, *_ in records if not method]
+    unmapped = [{"kind": "unmapped", "name": one.disease} for one in records if not one.method]
     return [*coverage, *disagreements, *unmapped]
 
 
@@ -148,3 +127,11 @@ SECTIONS = {
     "edits": edits,
     "runs": runs,
 }
+
+
+def status(graph: Graph, section: str | None) -> list[Row]:
+    """It answers even while a load is unfinished, and shows that."""
+    if section is not None and section not in SECTIONS:
+        raise InputError(f"No section is called '{section}': {', '.join(SECTIONS)}.")
+    wanted = [SECTIONS[section]] if section else list(SECTIONS.values())
+    return graph.consistent_read(lambda: [row for rows_of in wanted for row in rows_of(graph)])

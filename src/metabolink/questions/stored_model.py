@@ -37,6 +37,6 @@ def _refit(workspace: Workspace, run: Run) -> Model:
     except DatabaseError as error:
         note(
             f"The new fit is not stored, so its scores may differ from the stored links. "
-            f"{str(error).splitlines()[0]}\nWith the right to write, run: {run.command}"
+            f"{str(error).splitlines()[0]}\nWith the right to write, run: {run.training_call}"
         )
     return fit.model

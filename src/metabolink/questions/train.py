@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -14,19 +14,17 @@ import pyarrow as pa
 from metabolink import __version__
 from metabolink.errors import InputError, NameNotResolvedError, NotReadyError
 from metabolink.graph import blobs
-from metabolink.graph.bulk import LinkKind, create_links
 from metabolink.graph.connection import Graph
-from metabolink.graph.replacement import replace_links
-from metabolink.graph.writer import Writer, writing
+from metabolink.graph.writer import writing
 from metabolink.graphml.data import Axis, Dataset
 from metabolink.graphml.evidence.reasons import best_reasons
-from metabolink.graphml.models import make_model
+from metabolink.graphml.models import DEFAULT_MODEL, make_model, model_class
 from metabolink.graphml.models.base import Model
 from metabolink.graphml.ranking import best_in_rows, ranks, rounded
 from metabolink.graphml.scoring import score_pairs
 from metabolink.graphml.serialization import dump_model
 from metabolink.graphml.similarity import nearest_neighbours
-from metabolink.graphml.tasks import TASKS
+from metabolink.graphml.tasks import DISEASE, DRUG
 from metabolink.notes import note
 from metabolink.progress import progress
 from metabolink.questions.workspace import Workspace
@@ -35,24 +33,18 @@ from metabolink.store.inputs import (
     edit_stamps,
     input_stamps,
     known_links,
-    link_digest,
+    link_checksum,
     link_sources,
+    tasks_with_links,
 )
-from metabolink.store.runs import METABOLITE_TOP, MODEL_VERSION, Run, stored_runs
+from metabolink.store.links import Neighbours, scored_targets, write_back
+from metabolink.store.runs import METABOLITE_TOP, MODEL_VERSION, TARGET_TOP, Run, stored_runs
 from metabolink.store.sources import consistent_read, require_finished
+from metabolink.wording import call, option
 
 NEIGHBOURS = 3  # SIMILAR_TO links from each entity
 MOST_LINKS = 1_000_000  # what one transaction can hold within the server's memory
-
-_AXES: tuple[Axis, Axis] = ("rows", "columns")
-
-_REPLACE_RUN = """
-CALL () {
-    MATCH (old:Run) WHERE old.name = $name OR (old.task = $run.task AND old.model = $run.model)
-    DETACH DELETE old
-}
-CREATE (r:Run) SET r = $run, r.name = $name
-"""
+EXTRA_LINKS_DIVISOR = 4  # each further kind of link may add at most a quarter of that
 
 
 @dataclass(frozen=True)
@@ -62,23 +54,22 @@ class Fit:
     run: Run
     model: Model
     predicted: pa.Table
-    neighbours: dict[Axis, tuple[str, pa.Table]]
+    neighbours: list[Neighbours]
 
 
-def share_out(
+def inputs_by_task(
     workspace: Workspace, tasks: list[str], links: list[str], exclude: list[str]
 ) -> dict[str, tuple[list[str], list[str]]]:
-    """Give each task those of `--links` and `--exclude` that are its own."""
-    graph = workspace.graph
+    """For each task, those of the chosen sources and excluded targets that belong to it."""
     if len(tasks) == 1:
-        link_sources(graph, tasks[0], links)
+        link_sources(workspace.graph, tasks[0], links)
         return {tasks[0]: (links, exclude)}
-    drug_sources, drugs = link_sources(graph, "drug", None), workspace.finder.drugs
-    for_drugs = {*drug_sources, *(text for text in exclude if drugs.match(text).tier)}
+    drugs = workspace.finder.drugs
+    owner = {text: DRUG if drugs.match(text).tier else DISEASE for text in exclude}
     return {
         task: (
-            [name for name in links if (name in for_drugs) == (task == "drug")],
-            [text for text in exclude if (text in for_drugs) == (task == "drug")],
+            [name for name in links if name in link_sources(workspace.graph, task, None)],
+            [text for text in exclude if owner[text].name == task],
         )
         for task in tasks
     }
@@ -86,19 +77,42 @@ def share_out(
 
 def train(
     workspace: Workspace,
-    task: str,
-    model: Model,
-    overrides: Mapping[str, object],
-    links: Sequence[str] | None,
-    exclude: Sequence[str],
+    task: str | None,
+    model: str | None,
+    links: list[str],
+    exclude: list[str],
+    settings: Mapping[str, object],
     top: int,
-) -> Run:
-    return store(workspace.graph, _fit(workspace, task, model, overrides, links, exclude, top))
+    seed: int,
+) -> list[Run]:
+    """By default, every task that has links and that the model suits."""
+    name = model or DEFAULT_MODEL
+    tasks = [task] if task else tasks_with_links(workspace.graph, links)
+    tasks = [one for one in tasks if one in model_class(name).tasks] or tasks
+    inputs = inputs_by_task(workspace, tasks, links, exclude)
+    # All are made first, so that a bad setting stops the work before it starts.
+    models = {one: make_model(name, one, seed, settings) for one in tasks}
+    return [
+        store(workspace.graph, _fit(workspace, one, models.pop(one), settings, *inputs[one], top))
+        for one in tasks
+    ]
+
+
+def bring_up_to_date(workspace: Workspace) -> None:
+    """Train each task that has no run, and every run that is stale or outdated."""
+    graph = workspace.graph
+    for task in tasks_with_links(graph):
+        runs = [run for run in stored_runs(graph) if run.task == task]
+        if not runs:
+            train(workspace, task, None, [], [], {}, TARGET_TOP, seed=0)
+        for run in reversed(runs):  # oldest first, so that the latest stays the latest
+            if run.outdated or run.changed_sources(graph):
+                store(graph, fit_again(workspace, run))
 
 
 def fit_again(workspace: Workspace, run: Run) -> Fit:
     """With the run's links, seed and chosen settings, as far as its model still has those."""
-    chosen = dict(setting.partition("=")[::2] for setting in run.overrides)
+    chosen = run.options.get("settings", {})
     offered = make_model(run.model, run.task).settings
     if gone := sorted(chosen.keys() - offered.keys()):
         note(f"{run.model} no longer has these settings: {', '.join(gone)}.")
@@ -113,10 +127,8 @@ def _excluded(workspace: Workspace, run: Run) -> list[str]:
     try:
         workspace.finder.target_ids(run.task, run.excluded)
     except NameNotResolvedError:
-        graph = workspace.graph
-        query = "MATCH ()-[:PREDICTED {run: $run}]->(t) RETURN DISTINCT t.id"
-        scored = {target for (target,) in graph.read(query, run=run.id)}
-        return sorted(known_links(graph, run.task, run.chosen_links).keys() - scored)
+        linked = known_links(workspace.graph, run.task, run.chosen_links)
+        return sorted(linked.keys() - scored_targets(workspace.graph, run))
     return run.excluded
 
 
@@ -130,25 +142,25 @@ def _fit(
     top: int,
 ) -> Fit:
     graph = workspace.graph
-    checksums, edits, digest = consistent_read(
+    checksums, edits, checksum = consistent_read(
         graph,
         lambda: (
             input_stamps(graph, task, links),
             edit_stamps(graph, task),
-            link_digest(graph, task, links),
+            link_checksum(graph, task, links),
         ),
     )
     data = extract(graph, task, links, workspace.finder.target_ids(task, exclude))
     if min(top, len(data.rows)) * len(data.columns) > MOST_LINKS:
         raise InputError(
-            f"--top {top} would store over {MOST_LINKS:,} links. Store fewer: predict --top and "
-            "export scores reach the rest."
+            f"{option('top', top)} would store over {MOST_LINKS:,} links. Store fewer: "
+            f"{call('predict')} and {call('export', 'scores')} reach the rest."
         )
     metabolite_top = _as_many_as_fit(METABOLITE_TOP, len(data.rows))
     with progress(f"Fitting {model.name} on {data.links.nnz:,} {task} links"):
         model.fit(data)
         predicted = _predictions(model, top, metabolite_top)
-        neighbours = {axis: _neighbours(data, axis) for axis in _AXES}
+        neighbours = [_neighbours(data, "rows"), _neighbours(data, "columns")]
     run = Run(
         id=f"{task}-{model.name}-{uuid.uuid4().hex[:8]}",
         task=task,
@@ -163,7 +175,7 @@ def _fit(
         excluded=list(exclude),
         checksums=checksums,
         edits=edits,
-        link_digest=digest,
+        link_checksum=checksum,
         releases=[f"{name}: {release}" for name, release in data.sources.items()],
         version=__version__,
         model_version=MODEL_VERSION,
@@ -187,14 +199,14 @@ def store(graph: Graph, fit: Fit, in_place_of: Run | None = None) -> Run:
         latest = max((other.sequence for other in runs), default=0)
         sequence = in_place_of.sequence if in_place_of else latest + 1
         run = replace(run, sequence=sequence, blob=blobs.put(writer, [stored])[0])
-        _write_back(writer, run, fit.predicted, fit.neighbours)
+        write_back(writer, run, fit.predicted, fit.neighbours)
         blobs.sweep(writer)
     return run
 
 
 def _as_many_as_fit(wanted: int, entities: int) -> int:
     """Fewer links for each entity where there are very many, as one transaction holds them all."""
-    return max(1, min(wanted, MOST_LINKS // 4 // entities))
+    return max(1, min(wanted, MOST_LINKS // EXTRA_LINKS_DIVISOR // entities))
 
 
 def _predictions(model: Model, top: int, metabolite_top: int) -> pa.Table:
@@ -216,28 +228,10 @@ def _predictions(model: Model, top: int, metabolite_top: int) -> pa.Table:
     )
 
 
-def _neighbours(data: Dataset, axis: Axis) -> tuple[str, pa.Table]:
+def _neighbours(data: Dataset, axis: Axis) -> Neighbours:
     count = _as_many_as_fit(NEIGHBOURS, len(data.side(axis)))
     kind, indices, scores = nearest_neighbours(data, axis, count)
     own, place = np.nonzero(scores > 0)
     ids = pa.array(data.side(axis).ids)
     ends = {"start": ids.take(own), "end": ids.take(indices[own, place])}
     return kind, pa.table(ends | {"score": rounded(scores[own, place])})
-
-
-def _write_back(
-    writer: Writer, run: Run, predicted: pa.Table, neighbours: dict[Axis, tuple[str, pa.Table]]
-) -> None:
-    task = TASKS[run.task]
-    # Links that name no run of this task are the user's own, and stay.
-    earlier = "WHERE r.run STARTS WITH $prefix AND r.run <> $run"
-    values = {"prefix": f"{run.task}-", "model": run.model, "run": run.id}
-    old = [(f"MATCH (:{task.target_label})<-[r:PREDICTED {{model: $model}}]-() {earlier}", values)]
-    kind = LinkKind(task.row_label, "PREDICTED", task.target_label)
-    new = [create_links(kind, predicted, {"model": run.model, "run": run.id})]
-    for label, (similarity, links) in zip((kind.start, kind.end), neighbours.values(), strict=True):
-        old.append((f"MATCH (:{label})-[r:SIMILAR_TO]->() {earlier}", values))
-        similar = LinkKind(label, "SIMILAR_TO", label)
-        new.append(create_links(similar, links, {"kind": similarity, "run": run.id}))
-    switch = (_REPLACE_RUN, {"run": asdict(run), "name": f"{run.task} {run.model}"})
-    replace_links(writer, old, new, switch)

@@ -8,11 +8,12 @@ from collections.abc import Iterable
 
 from metabolink.graph.connection import Graph
 from metabolink.store.schema import LINKS
+from metabolink.wording import call
 
 NAMED_LABELS = ("Metabolite", "Disease", "DiseaseTerm", "Drug", "Measure")
 MOST_SCANNED = 50_000  # a larger label is searched only if its count is off
 NAMES_SHOWN = 5
-HOW_TO_RESTORE = "To put back what was deleted: metabolink ingest FILE --replace"
+HOW_TO_RESTORE = f"To put back what was deleted: {call('ingest', 'FILE', replace=True)}"
 
 _ROWS = "MATCH (p:_Part {current: true}) RETURN p.name, sum(p.rows), max(p.rows)"
 _KNOWN_LINK_COUNTS = """

@@ -13,6 +13,7 @@ from metabolink.store.edits import has_id, link_surplus
 from metabolink.store.schema import needs
 from metabolink.store.source_tables import USER
 from metabolink.store.sources import Source, stored_sources
+from metabolink.wording import call
 
 # Whether the link `r` counts. Unless sources are `$chosen`, so does one made through Cypher.
 IS_CHOSEN = "($chosen IS NULL OR r.source IN $chosen)"
@@ -45,7 +46,7 @@ def tasks_with_links(graph: Graph, chosen: Sequence[str] | None = None) -> list[
     known = sorted(name for names in available.values() for name in names)
     if not known:
         raise NotReadyError(
-            "None of this database's rows could be placed. See: metabolink status unplaced"
+            f"None of this database's rows could be placed. See: {call('status', 'unplaced')}"
             if any(source.get("task") for source in sources.values())
             else f"There are no links in this database.\n{LOAD_FIRST}"
         )
@@ -84,14 +85,20 @@ def edit_stamps(graph: Graph, task: str) -> list[str]:
     return [f"{kind}: {surplus[kind]:+}" for kind in TASKS[task].relationships if kind in surplus]
 
 
-def link_digest(graph: Graph, task: str, chosen: Sequence[str] | None) -> str:
-    """It changes with any known link. Empty if there are too many to read quickly."""
-    [(count,)] = graph.read(
-        f"RETURN COUNT {{ ()-[:ASSOCIATED_WITH]->(:{TASKS[task].target_label}) }}"
-    )
-    if count > MOST_COMPARED:
-        return ""
-    return _digest(sorted((t, sorted(set(m))) for t, m in known_links(graph, task, chosen).items()))
+def link_checksum(graph: Graph, task: str, chosen: Sequence[str] | None) -> int:
+    """It changes when a known link is moved. It is 0 if there are too many to visit quickly.
+
+    The server adds up a hash of each link's two internal node ids, and so reads no node.
+    """
+    target = TASKS[task].target_label
+    query = f"""
+        WITH COUNT {{ (:{target})<-[:ASSOCIATED_WITH]-() }} AS count
+        WHERE count <= $most
+        MATCH (t:{target})<-[r:ASSOCIATED_WITH]-(m) WHERE {IS_CHOSEN}
+        WITH (id(m) * $spread + id(t)) % $prime AS pair RETURN sum(pair * pair % $prime)
+    """
+    values = {"most": MOST_COMPARED, "spread": 1_000_003, "prime": 2**31 - 1}
+    return int(graph.read(query, values, chosen=list(chosen or ()) or None)[0][0])
 
 
 def known_links(

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import shlex
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -14,8 +12,9 @@ from metabolink.graph.connection import Graph
 from metabolink.graphml.models import MODEL_NAMES, model_name
 from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
-from metabolink.store.inputs import edit_stamps, input_stamps, link_digest
+from metabolink.store.inputs import edit_stamps, input_stamps, link_checksum
 from metabolink.store.sources import require_finished
+from metabolink.wording import call, command_line
 
 # Raise this when a model stores other things, or would learn others from the same data.
 MODEL_VERSION = 1
@@ -46,9 +45,9 @@ class Run:
     links: list[str] = field(default_factory=list)  # the sources of the links it was trained on
     all_links: bool = True  # whether those were all there were, and not a choice
     excluded: list[str] = field(default_factory=list)
-    checksums: list[str] = field(default_factory=list)  # see tasks.input_stamps
-    edits: list[str] = field(default_factory=list)  # see tasks.edit_stamps
-    link_digest: str = ""
+    checksums: list[str] = field(default_factory=list)  # see inputs.input_stamps
+    edits: list[str] = field(default_factory=list)  # see inputs.edit_stamps
+    link_checksum: int = 0  # see inputs.link_checksum
     releases: list[str] = field(default_factory=list)
     version: str = ""  # metabolink's
     model_version: int = 0
@@ -71,20 +70,26 @@ class Run:
         )
 
     @property
-    def command(self) -> str:
-        """The command that trains this run again."""
-        options: dict[str, Sequence[object]] = {
-            "--model": [self.model],
-            "--links": self.chosen_links or [],
-            "--exclude": self.excluded,
-            "--set": self.overrides,
-            "--top": [] if self.top == TARGET_TOP else [self.top],
-            "--seed": [self.seed] if self.seed else [],
+    def options(self) -> dict[str, Any]:
+        """The keywords of `train` that give this run again, without those left at their default."""
+        options = {
+            "model": self.model,
+            "links": self.chosen_links,
+            "exclude": self.excluded,
+            "settings": dict(setting.partition("=")[::2] for setting in self.overrides),
+            "top": None if self.top == TARGET_TOP else self.top,
+            "seed": self.seed,
         }
-        words = [
-            word for flag, values in options.items() for v in values for word in (flag, str(v))
-        ]
-        return shlex.join(["metabolink", "train", self.task, *words])
+        return {keyword: value for keyword, value in options.items() if value}
+
+    @property
+    def command(self) -> str:
+        """For results and files. Messages use `training_call`."""
+        return command_line("train", self.task, **self.options)
+
+    @property
+    def training_call(self) -> str:
+        return call("train", self.task, **self.options)
 
     @property
     def settings(self) -> dict[str, object]:
@@ -100,14 +105,14 @@ class Run:
 
     def _edited(self, graph: Graph) -> list[str]:
         kinds = _differing(edit_stamps(graph, self.task), self.edits)
-        if not kinds and self.link_digest:
-            now = link_digest(graph, self.task, self.chosen_links)
-            kinds = ["ASSOCIATED_WITH"] if now and now != self.link_digest else []
         if types := dict.fromkeys(kind.partition("-")[0] for kind in kinds):
             return [f"{', '.join(types)} (through Cypher)"]
         # A source that was forgotten and loaded again took the links of its nodes with it.
         [(intact,)] = graph.read(_LINKS_INTACT, run=self.id, stored=self.predicted_links)
-        return [] if intact else ["the stored links"]
+        if not intact:
+            return ["the stored links"]
+        now = self.link_checksum and link_checksum(graph, self.task, self.chosen_links)
+        return ["ASSOCIATED_WITH (through Cypher)"] if now and now != self.link_checksum else []
 
     def staleness(self, graph: Graph) -> str | None:
         changed = self.changed_sources(graph)
@@ -116,7 +121,7 @@ class Run:
     def _stale_message(self, changed: list[str]) -> str:
         return (
             f"The {self.model} run is stale: {', '.join(changed)} changed since training.\n"
-            f"Run: {self.command}"
+            f"Run: {self.training_call}"
         )
 
     def require_current(self, graph: Graph) -> None:
@@ -164,5 +169,5 @@ def find_run(graph: Graph, task: str, model: str | None = None) -> Run:
     for run in stored_runs(graph):
         if run.task == task and name in (None, run.model):
             return run
-    option = f" --model {name}" if name else ""
-    raise NotReadyError(f"No {name or task} model is trained. Run: metabolink train {task}{option}")
+    training = call("train", task, model=name) if name else call("train", task)
+    raise NotReadyError(f"No {name or task} model is trained. Run: {training}")

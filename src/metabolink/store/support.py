@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import re
+from typing import Any
 
 from metabolink.graph.connection import Graph
 from metabolink.graphml.tasks import TASKS
-from metabolink.questions.predict.stored import Row
 from metabolink.store.edits import name_of
 from metabolink.store.inputs import IS_CHOSEN
 from metabolink.store.runs import Run
+
+Row = dict[str, Any]
 
 _DETAILS = """
 UNWIND $pairs AS pair
@@ -30,7 +31,6 @@ UNWIND $ids AS id MATCH (t:{target} {{id: id}})
 RETURN id,
     COUNT {{ MATCH (t)<-[r:ASSOCIATED_WITH]-(m) WHERE {is_chosen} RETURN DISTINCT m }}
 """
-ALIKE = 0.05  # isomers share a row while their scores differ by less than this share
 
 
 def with_support(graph: Graph, run: Run, rows: list[Row]) -> list[Row]:
@@ -62,26 +62,3 @@ def with_support(graph: Graph, run: Run, rows: list[Row]) -> list[Row]:
             "target_links": counts.get(row["target_id"], 0),
         }
     return rows
-
-
-def merge_isomers(rows: list[Row]) -> list[Row]:
-    """Lipids of one class and formula that score alike for a target share the first one's row."""
-    merged: list[Row] = []
-    leaders: dict[tuple[object, ...], Row] = {}
-    for row in rows:
-        lipid = re.match(r"([\w-]+) ?\(.*\d+:\d+", row["metabolite"])
-        if not (lipid and row["formula"]):
-            merged.append(row)
-            continue
-        kind = (lipid[1], *(row[c] for c in ("formula", "target_id", "known", "basis")))
-        outside = (row["listed_under"], row["ctd_evidence"])
-        leader = leaders.get((*kind, *outside))
-        if leader and leader["score"] - row["score"] <= ALIKE * abs(leader["score"]):
-            leader["isomers"] = leader.get("isomers", 0) + 1
-        else:
-            leaders[(*kind, *outside)] = row
-            merged.append(row)
-    for row in merged:
-        if count := row.pop("isomers", 0):
-            row["metabolite"] += f" and {count} isomer{'s' * (count > 1)}"
-    return merged

@@ -18,6 +18,7 @@ from metabolink.graph.writer import writing
 from metabolink.notes import note
 from metabolink.store.edits import describe_edits
 from metabolink.store.sources import consistent_read
+from metabolink.wording import call, option
 
 Answer = tuple[list[str], list[list[Any]]]
 
@@ -25,7 +26,7 @@ _OUTCOME_UNKNOWN = (
     "The query may or may not have been applied. Look at the graph before you run it again."
 )
 _PROPERTIES = (
-    "Properties that models read count from the next `metabolink train`. Names, synonyms and ids "
+    f"Properties that models read count from the next {call('train')}. Names, synonyms and ids "
     "are looked up in the loaded files: to change those, edit the file and ingest it."
 )
 
@@ -61,7 +62,9 @@ def _run(graph: Graph, query: str, parameters: Mapping[str, Any], access: str) -
             if access == neo4j.READ_ACCESS and any(
                 word in str(error.code) for word in ("AccessMode", "Forbidden")
             ):
-                raise InputError("This query writes. Add --write if that is meant.") from error
+                raise InputError(
+                    f"This query writes. Add {option('write', True)} if that is meant."
+                ) from error
             raise InputError(f"Cypher: {str(error.message).splitlines()[0]}") from error
     if counts := {k: v for k, v in vars(changes).items() if v and not k.startswith("_")}:
         note(", ".join(f"{count:,} {what.replace('_', ' ')}" for what, count in counts.items()))

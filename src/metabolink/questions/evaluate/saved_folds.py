@@ -23,6 +23,7 @@ from metabolink.graphml.evaluation.splits import Fold
 from metabolink.graphml.evaluation.study import Study
 from metabolink.graphml.evaluation.trials import Outcome
 from metabolink.notes import note
+from metabolink.wording import option
 
 MANIFEST = "folds.json"
 _PAIR = ("metabolite_id", "target_id")
@@ -90,7 +91,8 @@ def _manifest(folder: Path) -> dict[str, str]:
         return {key: saved[key] for key in ("command", "digest")}
     except (OSError, ValueError, LookupError, TypeError):
         raise InputError(
-            f"{folder} has no readable {MANIFEST}. Name the folder that --save-folds wrote."
+            f"{folder} has no readable {MANIFEST}. "
+            f"Name the folder that {option('save_folds')} wrote."
         ) from None
 
 

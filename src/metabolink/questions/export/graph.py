@@ -11,16 +11,17 @@ from typing import Any
 
 from metabolink import __version__
 from metabolink.files import OutputFile
-from metabolink.graph.connection import Graph
-from metabolink.questions.finder import Found
-from metabolink.store.runs import stored_runs
-from metabolink.store.schema import NODES
+from metabolink.graphml.models import model_name
+from metabolink.graphml.tasks import DISEASE
+from metabolink.progress import progress
+from metabolink.questions.workspace import Workspace
+from metabolink.store.neighbourhood import nodes_with_edges
+from metabolink.store.runs import find_run, stored_runs, trained_tasks
+from metabolink.store.sides import require_nodes
 from metabolink.store.sources import release_of, stored_sources
 
 Properties = dict[str, Any]
 
-_KEY = "coalesce(labels({0})[0], '') + ':' + coalesce(toStringOrNull({0}.id), elementId({0}))"
-_OF_MODEL = "(type(r) <> 'PREDICTED' OR $model IS NULL OR r.model = $model)"
 _TYPES = {bool: "boolean", int: "long", float: "double"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -40,41 +41,28 @@ class Network:
                     yield start, end, {"interaction": kind} | properties
 
 
-def read_network(graph: Graph, around: Found | None, model: str | None) -> Network:
-    if around:
-        centre = f"MATCH (c:{around.label} {{id: $id}})"
-        match = f"{centre} UNWIND [c] + [(c)-[r]-(n) WHERE {_OF_MODEL} | n] AS a WITH DISTINCT c, a"
-        edges = f"[(a)-[r]->(c) WHERE {_OF_MODEL} | [c, r]] + "
-        edges += f"CASE a WHEN c THEN [(c)-[r]->(b) WHERE {_OF_MODEL} | [b, r]] ELSE [] END"
-    else:
-        match, edges = f"MATCH (a:{'|'.join(NODES)})", f"[(a)-[r]->(b) WHERE {_OF_MODEL} | [b, r]]"
-    query = f"""
-        {match} RETURN {_KEY.format("a")} AS key, a {{.*, type: labels(a)[0]}},
-            [e IN {edges} | [{_KEY.format("e[0]")}, type(e[1]), properties(e[1])]]
-        ORDER BY key
-    """
-    records = graph.read(query, id=around and around.id, model=model)
+def read_network(workspace: Workspace, around: list[str | None], model: str | None) -> Network:
+    """What the neighbourhoods of these names hold, once. None stands for the whole graph."""
+    graph, model = workspace.graph, model_name(model) if model else None
+    if model and not trained_tasks(graph, model):
+        find_run(graph, DISEASE.name, model)  # raises, with the command that trains it
+    nodes: dict[str, Properties] = {}
+    edges: dict[str, list[tuple[str, str, Properties]]] = {}
+    with progress("Reading the graph"):
+        for name in around:
+            centre = None if name is None else workspace.finder.anything(name)
+            if centre:
+                require_nodes(graph, centre.label, [centre.id])
+            found = nodes_with_edges(graph, (centre.label, centre.id) if centre else None, model)
+            for key, properties, own in found:
+                nodes[key], earlier = properties, edges.get(key, [])
+                edges[key] = earlier + [edge for edge in own if edge not in earlier]
     about = {
         "metabolink": __version__,
         "sources": {name: release_of(source) for name, source in stored_sources(graph).items()},
         "runs": [run.id for run in stored_runs(graph) if model in (None, run.model)],
     }
-    nodes = {key: properties for key, properties, _ in records}
-    return Network(nodes, [(key, group) for key, _, group in records], about)
-
-
-def union(networks: list[Network]) -> Network:
-    """What any of them holds, once."""
-    if len(networks) == 1:
-        return networks[0]
-    nodes: dict[str, Properties] = {}
-    groups: dict[str, list[tuple[str, str, Properties]]] = {}
-    for network in networks:
-        nodes |= network.nodes
-        for start, edges in network.grouped_edges:
-            group = groups.setdefault(start, [])
-            group += [edge for edge in edges if edge not in group]
-    return Network(nodes, sorted(groups.items()), networks[0].about)
+    return Network(nodes, sorted(edges.items()), about)
 
 
 def as_networkx(network: Network) -> Any:

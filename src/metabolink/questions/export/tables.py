@@ -12,35 +12,30 @@ import pyarrow.compute as pc
 
 from metabolink import __version__
 from metabolink.errors import InputError
+from metabolink.formats.writers import About as About
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Array, Axis, Side
 from metabolink.graphml.ranking import known_pairs, ranks, rounded
 from metabolink.graphml.similarity import similarities
 from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
-from metabolink.questions.predict.stored import IS_WHOLE
 from metabolink.questions.stored_model import fitted_model
 from metabolink.questions.workspace import Workspace
-from metabolink.store.edits import describe_edits, has_id, name_of
+from metabolink.store.edits import describe_edits
 from metabolink.store.extraction import extract
-from metabolink.store.inputs import IS_CHOSEN, link_sources, sources_read
+from metabolink.store.inputs import link_sources, sources_read
+from metabolink.store.links import known_link_rows, predicted_link_rows
+from metabolink.store.metabolites import IDENTIFIERS, identifiers_of
 from metabolink.store.runs import Run
 from metabolink.store.sources import release_of
+from metabolink.wording import option
 
 LARGEST_SIMILARITY = 10_000
+# By name, such as "diseases" or "measures": the task, and the axis of its matrix.
 SIDES: dict[str, tuple[str, Axis]] = {
-    "diseases": ("disease", "columns"),
-    "metabolites": ("disease", "rows"),
-    "drugs": ("drug", "columns"),
-    "measures": ("drug", "rows"),
+    **{f"{task.target_label.lower()}s": (task.name, "columns") for task in TASKS.values()},
+    **{f"{task.row_label.lower()}s": (task.name, "rows") for task in TASKS.values()},
 }
-IDENTIFIERS = ("inchikey", "formula", "kegg_id")
-
-About = dict[str, Any]
-
-_PAIR = f"""
-    m.id AS metabolite_id, {name_of("m")} AS metabolite, t.id AS target_id, {name_of("t")} AS target
-"""
 
 
 @dataclass
@@ -53,6 +48,15 @@ class Matrix:
         """Two columns label the rows; the others are headed by their ids."""
         arrays = [self.rows.ids, self.rows.names, *np.asfortranarray(self.values).T]
         return pa.table([pa.array(one) for one in arrays], ["id", "name", *self.columns.ids])
+
+    def labels(self, of_rows: dict[str, pa.Array]) -> dict[str, Sequence[str]]:
+        """Both sides' ids and names, and further columns about the rows."""
+        return {
+            "row_ids": self.rows.ids,
+            "row_names": self.rows.names,
+            "column_ids": self.columns.ids,
+            "column_names": self.columns.names,
+        } | {f"row_{name}": [v or "" for v in c.to_pylist()] for name, c in of_rows.items()}
 
 
 def scores(
@@ -67,7 +71,10 @@ def scores(
         "command": run.command,
     }
     if top and not as_matrix and top <= run.top:
-        return _stored_scores(workspace.graph, run, top), about
+        if stale := run.staleness(workspace.graph):
+            note(stale)
+        stored = _table(predicted_link_rows(workspace.graph, run, top)).drop_columns("reason")
+        return stored.sort_by([("target_id", "ascending"), ("rank", "ascending")]), about
     model = fitted_model(workspace, run)
     data, values = model.data_, model.scores()
     if as_matrix:
@@ -100,16 +107,9 @@ def links(
         data = extract(graph, task, names)
         matrix = Matrix(data.links.astype(np.int8).toarray(), data.rows, data.columns)
         return matrix, _about(data.sources)
-    query = f"""
-        MATCH (m:{TASKS[task].row_label})-[r:ASSOCIATED_WITH]->(t:{TASKS[task].target_label})
-        WHERE {IS_CHOSEN} AND {has_id("m")} AND {has_id("t")}
-        RETURN {_PAIR},
-            coalesce(toStringOrNull(r.source), 'Cypher') AS source
-        ORDER BY target_id, metabolite_id, source
-    """
     sources = link_sources(graph, task, names)
     read = sources_read(graph, task, sources)
-    table = _table(graph.read(query, chosen=list(names) or None))
+    table = _table(known_link_rows(graph, task, names))
     about = _about({name: release_of(read[name]) for name in sources})
     if edits := describe_edits(graph):  # or the file would pass for the sources' own links
         note("\n".join(edits))
@@ -127,49 +127,36 @@ def similarity(
 ) -> tuple[Matrix, About]:
     """Without `of`, the first side that has this kind: the targets, then the others."""
     if of is not None and of not in SIDES:
-        raise InputError(f"--of is one of: {', '.join(SIDES)}.")
+        raise InputError(f"{option('of')} is one of: {', '.join(SIDES)}.")
     task = SIDES[of][0] if of else task
     data = extract(workspace.graph, task, names, workspace.finder.target_ids(task, exclude))
     sides = {name: axis for name, (own, axis) in SIDES.items() if own == data.task}
     offered = {name: similarities(data, axis) for name, axis in sides.items() if of in (None, name)}
     side = next((name for name, kinds in offered.items() if kind in kinds), None)
     if side is None or kind is None:
-        choices = "; ".join(f"--of {name}: {', '.join(kinds)}" for name, kinds in offered.items())
-        raise InputError(f"Choose a --kind of similarity. {choices}.")
+        choices = "; ".join(
+            f"{option('of', name)}: {', '.join(kinds)}" for name, kinds in offered.items()
+        )
+        raise InputError(f"Choose a {option('kind')} of similarity. {choices}.")
     entities = data.side(sides[side])
     if len(entities) > LARGEST_SIMILARITY:
         raise InputError(
             f"{len(entities):,} {side} are more than one matrix may have ({LARGEST_SIMILARITY:,}). "
-            "Choose fewer with --links, or --exclude the largest disease."
+            f"Choose fewer with {option('links')}, or {option('exclude')} the largest disease."
         )
     matrix = Matrix(np.asarray(offered[side][kind](), np.float32), entities, entities)
     return matrix, _about(data.sources) | {"kind": kind, "of": side}
 
 
-def with_identifiers(graph: Graph, table: pa.Table) -> pa.Table:
-    """Add the InChIKey, formula and KEGG id of each row's metabolite or measured compound."""
-    query = """
-        UNWIND $ids AS id
-        OPTIONAL MATCH (own:Metabolite {id: id})
-        OPTIONAL MATCH (:Measure {id: id})-[:MEASURES]->(measured)
-        WITH coalesce(own, measured) AS m RETURN toStringList([m.inchikey, m.formula, m.kegg_id])
-    """
-    ids = pc.dictionary_encode(table.column(0).combine_chunks())
-    found = [row for (row,) in graph.read(query, ids=ids.dictionary.to_pylist())]
-    for position, name in enumerate(IDENTIFIERS):
-        table = table.append_column(name, _repeated([row[position] for row in found], ids.indices))
-    return table
-
-
-def _stored_scores(graph: Graph, run: Run, top: int) -> pa.Table:
-    query = f"""
-        MATCH (m)-[p:PREDICTED {{run: $run}}]->(t:{TASKS[run.task].target_label})
-        WHERE p.rank <= $top AND {IS_WHOLE}
-        RETURN {_PAIR},
-            p.score AS score, p.rank AS rank, false AS known, p.model AS model
-        ORDER BY target_id, rank
-    """
-    return _table(graph.read(query, run=run.id, top=top))
+def identifiers(graph: Graph, content: pa.Table | Matrix) -> dict[str, pa.Array]:
+    """The InChIKey, formula and KEGG id of each row's metabolite or measured compound."""
+    first = content.rows.ids if isinstance(content, Matrix) else content[0].combine_chunks()
+    ids = pc.dictionary_encode(first)
+    found = identifiers_of(graph, ids.dictionary.to_pylist())
+    return {
+        name: _repeated([row[position] for row in found], ids.indices)
+        for position, name in enumerate(IDENTIFIERS)
+    }
 
 
 def _table(records: Sequence[Any]) -> pa.Table:

@@ -9,14 +9,12 @@ from metabolink.graph.connection import Graph
 from metabolink.names.entities import Entity, Match
 from metabolink.questions.finder import Finder
 from metabolink.questions.predict.stored import Row
+from metabolink.store.metabolites import measured_compounds
 
 MATCH_COLUMNS = (
     *("line", "entry", "altered", "metabolite_id", "metabolite", "measure_id", "measure"),
     *("matched_by", "problem"),
 )
-_MEASURED = """
-MATCH (a:Measure)-[:MEASURES]->(m:Metabolite) RETURN a.id, a.name, m.id, m.name ORDER BY a.id
-"""
 
 
 @dataclass
@@ -39,7 +37,7 @@ def match_entries(graph: Graph, finder: Finder, entries: list[Entry]) -> None:
     measures, metabolites = finder.measures.match_all(texts), finder.metabolites.match_all(texts)
     # Cit is the label of a measure even where the list has decided for citrulline.
     measures |= {text: Match(text) for text in texts if metabolites[text].tier == "abbreviation"}
-    pairs = [(Entity(*r[:2]), Entity(*r[2:])) for r in map(tuple, graph.read(_MEASURED))]
+    pairs = [(Entity(*r[:2]), Entity(*r[2:])) for r in map(tuple, measured_compounds(graph))]
     compound_of, measure_of = dict(pairs), {compound: measure for measure, compound in pairs}
     for entry in entries:
         tried = [matches[text] for text in entry.texts for matches in (metabolites, measures)]

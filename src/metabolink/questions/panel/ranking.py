@@ -20,8 +20,10 @@ from metabolink.questions.predict.stored import Row
 from metabolink.questions.stored_model import fitted_model
 from metabolink.questions.workspace import Workspace
 from metabolink.store.inputs import tasks_with_links
+from metabolink.store.metabolites import drug_names, screened_measures
 from metabolink.store.runs import find_run
 from metabolink.store.sides import membership, positions
+from metabolink.wording import option
 
 COLUMNS = (
     *("kind", "target_id", "target", "score", "rank", "metabolites", "p_value", "fdr"),
@@ -31,10 +33,6 @@ COLUMNS = (
 _SHOWN = 40  # entries whose match is printed
 _SUGGESTED = 8
 _PREDICTED_SHOWN = 0.01  # the least score at which a predicted link is said to speak for a target
-_SCREENED = """
-MATCH (m:Measure) WHERE m.screened OR EXISTS { (m)-[:ASSOCIATED_WITH]->() }
-RETURN m.id, m.name, [(m)-[:ASSOCIATED_WITH]->(d:Drug) | d.id] ORDER BY m.id
-"""
 
 
 @dataclass
@@ -60,10 +58,10 @@ class Candidates:
         weights = panel_scores.link_weights(self.known, self.scores, self.core, universe)
         support = panel_scores.support(weights, universe.searchsorted(panel))
         known, scores = self.known[panel], self.scores[panel]
-        speaks = known | ((support > 0) & (scores >= _PREDICTED_SHOWN))
+        supports = known | ((support > 0) & (scores >= _PREDICTED_SHOWN))
         totals = support.sum(axis=0)
         order = np.argsort(-totals, kind="stable")
-        order = order[speaks.sum(axis=0)[order] > 0]
+        order = order[supports.sum(axis=0)[order] > 0]
         statistics = {}
         if measured is not None:
             listed = self.known[universe].sum(axis=0)
@@ -77,12 +75,12 @@ class Candidates:
                 f"{passed:,} of the {np.count_nonzero(listed):,} {self.kind}s tested pass FDR 0.05."
             )
 
-        def speakers(target: int) -> str:
+        def supporting_metabolites(target: int) -> str:
             first = np.lexsort((-support[:, target], ~known[:, target]))
             return "; ".join(
                 self.rows.names[panel[n]]
                 + ("" if known[n, target] else f" (predicted {scores[n, target]:.2f})")
-                for n in first[speaks[first, target]]
+                for n in first[supports[first, target]]
             )
 
         return [
@@ -92,7 +90,7 @@ class Candidates:
                 "target": self.targets.names[target],
                 "score": round(float(totals[target]), 4),
                 "rank": rank,
-                "metabolites": speakers(target),
+                "metabolites": supporting_metabolites(target),
                 "model": self.model,
             }
             | {name: float(values[target]) for name, values in statistics.items()}
@@ -100,13 +98,14 @@ class Candidates:
         ]
 
 
-def tell_matches(finder: Finder, entries: list[Entry], has_background: bool) -> None:
+def note_matches(finder: Finder, entries: list[Entry], has_background: bool) -> None:
     altered = [entry for entry in entries if entry.altered]
     rows = match_rows(finder, altered, _SUGGESTED)
     if not any(entry.found for entry in altered):
         raise InputError(
             f"None of the {len(altered):,} entries is a metabolite or measure in the graph; "
-            f"--column chooses the column.\nLine {rows[0]['line']}: {rows[0]['problem']}"
+            f"{option('column')} chooses the column.\n"
+            f"Line {rows[0]['line']}: {rows[0]['problem']}"
         )
     missed = [row for row in rows if row.get("problem")]
     note(f"Matched {len(rows) - len(missed):,} of {len(rows):,} altered entries.")
@@ -115,14 +114,17 @@ def tell_matches(finder: Finder, entries: list[Entry], has_background: bool) -> 
     for row in missed[:_SHOWN]:
         note(f"  Left out, line {row['line']}: {row['problem']}")
     if len(rows) - len(missed) > _SHOWN or len(missed) > _SUGGESTED:
-        note("  For every entry's match and suggestions, add --matches.")
+        note(f"  For every entry's match and suggestions, add {option('matches', True)}.")
     others = [entry for entry in entries if not entry.altered]
     if has_background:
         note(
             f"Matched {sum(bool(e.found) for e in others):,} of {len(others):,} background entries."
         )
     else:
-        note("No p-values, since what was measured is not known. Give --background, or --where.")
+        note(
+            "No p-values, since what was measured is not known. "
+            f"Give {option('background')}, or {option('where')}."
+        )
 
 
 def rank_targets(
@@ -170,8 +172,8 @@ def _diseases(workspace: Workspace, model_name: str | None) -> Candidates:
 
 def _drugs(graph: Graph) -> Candidates:
     """The atlas tested every pair, so only the links that it found count."""
-    measures = graph.read(_SCREENED)
-    drugs = graph.read("MATCH (d:Drug) RETURN d.id, d.name ORDER BY d.id")
+    measures = screened_measures(graph)
+    drugs = drug_names(graph)
     rows, targets = (
         Side([r[0] for r in found], [r[1] for r in found]) for found in (measures, drugs)
     )

@@ -18,7 +18,10 @@ from metabolink.formats.sheet import Sheet, read_sheet
 from metabolink.formats.where import columns_named, select
 from metabolink.ingest.readers import headings, naming
 from metabolink.names.entities import Resolver
-from metabolink.questions.panel.entries import Entry
+from metabolink.notes import note
+from metabolink.questions.panel.entries import Entry, match_entries
+from metabolink.questions.workspace import Workspace
+from metabolink.store.sources import consistent_read
 from metabolink.wording import counted, on_lines, option
 
 # So many columns of numbers, with no statistic among them, are samples.
@@ -202,3 +205,17 @@ def _repeats(entries: list[Entry]) -> list[str]:
         if first.setdefault(tuple(map(str.casefold, entry.texts)), entry.line) != entry.line
     ]
     return [f"{counted(len(lines), 'repeat')}, counted once: {on_lines(lines)}."] if lines else []
+
+
+def matched_entries(workspace: Workspace, listings: list[Listing]) -> list[Entry]:
+    """Those of the panel and, if it follows, of the background, which replaces its other rows."""
+    graph, finder = workspace.graph, workspace.finder
+    if len(listings) > 1:
+        listings[0].entries = [entry for entry in listings[0].entries if entry.altered]
+    for listing in listings:
+        settle_headings(listing, finder.metabolites, finder.measures)
+        for text in listing.notes:
+            note(f"{listing.name}: {text}")
+    entries = [entry for listing in listings for entry in listing.entries]
+    consistent_read(graph, lambda: match_entries(graph, finder, entries))
+    return entries

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING
 
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
-from metabolink.graphml.tasks import TASKS
+from metabolink.graphml.tasks import DISEASE, DRUG, TASKS, task_of
 from metabolink.notes import note
 from metabolink.questions.finder import Finder, Found
+from metabolink.questions.predict.isomers import first_rows, merge_isomers
 from metabolink.questions.predict.stored import Question, Row, found_in, stored_answer
 from metabolink.questions.predict.tested_pairs import with_tested
 from metabolink.questions.workspace import Workspace
 from metabolink.store.runs import METABOLITE_TOP, Run, find_run, trained_tasks
-from metabolink.store.support import merge_isomers, with_support
-from metabolink.wording import option
+from metabolink.store.support import with_support
+from metabolink.wording import call, counted, option
 
 if TYPE_CHECKING:
     from metabolink.formats.grid import TableSource
@@ -24,7 +25,7 @@ COLUMNS = (
     *("metabolite_id", "metabolite", "target_id", "target", "score", "rank", "known", "model"),
     *("basis", "reason", "listed_under", "ctd_evidence", "pubmed_ids", "target_links", "tested"),
 )
-TARGET_TOP = 10
+TARGET_TOP = 10  # how many of a target's new links are listed by default
 
 
 @dataclass(frozen=True)
@@ -57,16 +58,19 @@ class Request:
             if len(clash) > 1:
                 raise InputError(f"{' and '.join(clash)} do not go together. Give one of them.")
         if self.candidates not in ("linked", "all"):
-            raise InputError("--candidates is linked or all.")
+            raise InputError(f"{option('candidates')} is linked or all.")
         if self.candidates == "all" and (self.disease is None or compounds):
-            raise InputError("--candidates all ranks metabolites for one --disease.")
+            raise InputError(
+                f"{option('candidates', 'all')} ranks metabolites for one {option('disease')}."
+            )
         if self.known and not (targets or compounds or table):
             raise InputError(
-                "--known needs a name to list links for. For all: metabolink export links"
+                f"{option('known', True)} needs a name to list links for. "
+                f"For all: {call('export', 'links')}"
             )
 
-    def _given(self, *options: str) -> list[str]:
-        return [f"--{o.replace('_', '-')}" for o in options if getattr(self, o) is not None]
+    def _given(self, *keywords: str) -> list[str]:
+        return [option(keyword) for keyword in keywords if getattr(self, keyword) is not None]
 
 
 def predict(workspace: Workspace, request: Request) -> list[Row]:
@@ -81,18 +85,18 @@ def predict(workspace: Workspace, request: Request) -> list[Row]:
     elif request.drug is not None:
         targets = [finder.drug(request.drug)]
     if request.smiles is not None or request.similar_to is not None:
-        from metabolink.questions.predict import new_entities as newcomers
+        from metabolink.questions.predict import new_entities
 
         question = replace(question, top=request.top or TARGET_TOP)
         if request.similar_to is not None:
-            run, rows = newcomers.by_similarity(
+            run, rows = new_entities.by_similarity(
                 workspace, request.similar_to, request.model, question
             )
         else:
-            run = find_run(graph, "disease", request.model)
+            run = find_run(graph, DISEASE.name, request.model)
             asked = [replace(question, target=target) for target in targets]
-            rows = newcomers.by_structure(workspace, run, request.smiles or "", asked)
-        return _told(with_tested(graph, run, with_support(graph, run, rows)), [run])
+            rows = new_entities.by_structure(workspace, run, request.smiles or "", asked)
+        return _with_notes(with_tested(graph, run, with_support(graph, run, rows)), [run])
 
     compound = _compound(graph, finder, request)
     top = request.top or (METABOLITE_TOP if compound else TARGET_TOP)
@@ -102,15 +106,15 @@ def predict(workspace: Workspace, request: Request) -> list[Row]:
         # Isomers that share a row leave room for more.
         depth = max(top, run.top) if request.merge_isomers and not compound and not allowed else top
         for target in targets:
-            asking = replace(question, target=target, metabolite=compound, top=depth)
-            found = with_support(graph, run, _answer(workspace, run, asking))
-            found = _first(merge_isomers(found), top) if request.merge_isomers else found
+            asked_of_run = replace(question, target=target, metabolite=compound, top=depth)
+            found = with_support(graph, run, _answer(workspace, run, asked_of_run))
+            found = first_rows(merge_isomers(found), top) if request.merge_isomers else found
             rows += with_tested(graph, run, found)
     if compound and not rows:
         note(_why_none(request, compound, allowed))
     if runs[0].excluded and any(row["basis"] == "new_target" for row in rows):
         note(f"This run left out {'; '.join(runs[0].excluded)}, whose links count as new here.")
-    return _told(rows, runs)
+    return _with_notes(rows, runs)
 
 
 def _answer(workspace: Workspace, run: Run, question: Question) -> list[Row]:
@@ -127,7 +131,10 @@ def _answer(workspace: Workspace, run: Run, question: Question) -> list[Row]:
     if stale := run.staleness(workspace.graph):
         note(stale)
     elif run.outdated:
-        note(f"Another version of metabolink stored these scores. For this one's: {run.command}")
+        note(
+            f"Another version of metabolink stored these scores. "
+            f"For this one's: {run.training_call}"
+        )
     return rows
 
 
@@ -144,17 +151,17 @@ def _from_model(workspace: Workspace, run: Run, question: Question) -> list[Row]
 def _why_none(request: Request, compound: Found, allowed: set[str] | None) -> str:
     if allowed is not None and compound.id not in allowed:
         return f"HMDB does not list {compound.name} for {request.biospecimen}."
-    return "That link is known already. Add --known to list it."
+    return f"That link is known already. Add {option('known', True)} to list it."
 
 
 def _compound(graph: Graph, finder: Finder, request: Request) -> Found | None:
-    """`--metabolite` also takes a measure, where it is asked about drugs or is no compound."""
+    """`metabolite` also takes a measure, where it is asked about drugs or is no compound."""
     if request.measure is not None:
         return finder.measure(request.measure)
     if request.metabolite is None:
         return None
     trained = trained_tasks(graph, request.model)
-    if request.drug is not None or (trained == {"drug"} and request.disease is None):
+    if request.drug is not None or (trained == {DRUG.name} and request.disease is None):
         return finder.measure(request.metabolite)
     is_compound = (
         request.disease is not None or finder.metabolites.match(request.metabolite).entities
@@ -166,32 +173,21 @@ def _compound(graph: Graph, finder: Finder, request: Request) -> Found | None:
 
 def _runs(graph: Graph, request: Request, about: Found | None) -> list[Run]:
     if about:
-        tasks = ["drug" if about.label in ("Drug", "Measure") else "disease"]
+        tasks = [task_of(about.label).name]
     else:
         trained = trained_tasks(graph, request.model)
         tasks = [task for task in TASKS if task in trained and not request.biospecimen]
-    return [find_run(graph, task, request.model) for task in tasks or ["disease"]]
+    return [find_run(graph, task, request.model) for task in tasks or [DISEASE.name]]
 
 
-def _first(rows: list[Row], top: int) -> list[Row]:
-    """All known rows, and the first `top` new ones of each basis."""
-    seen: dict[str, int] = {}
-    kept = []
-    for row in rows:
-        seen[row["basis"]] = seen.get(row["basis"], 0) + (not row["known"])
-        if row["known"] or seen[row["basis"]] <= top:
-            kept.append(row)
-    return kept
-
-
-def _told(rows: list[Row], runs: list[Run]) -> list[Row]:
+def _with_notes(rows: list[Row], runs: list[Run]) -> list[Row]:
     sources = ", ".join(source for run in runs for source in run.links)
     models = " and ".join(dict.fromkeys(run.model for run in runs))
     message = f"Scored by {models}. New means not listed in {sources}, not new to science."
     targets = {row["target"]: row["target_links"] for row in rows}
     if len(targets) == 1:
         [(name, count)] = targets.items()
-        message += f" {name} has {count:,} known link{'s' * (count != 1)} there."
+        message += f" {name} has {counted(count, 'known link')} there."
     note(message)
     if any(row["basis"] != "links" for row in rows):
         note("Rows whose basis is not `links` rest on no known link; their scores rank only apart.")

@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
-import os
+import functools
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import IO, Any, Self, TypeVar
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any, Self, TypeVar
 
 import pandas as pd
 
+from metabolink.api.conversions import PathLike
 from metabolink.errors import InputError
 from metabolink.graph.connection import Address, Graph
 from metabolink.graph.location import locate
 from metabolink.graph.processes import Running
 from metabolink.graph.server import LocalServer
+from metabolink.notes import collected_notes
 from metabolink.questions.workspace import Workspace
 from metabolink.store.sources import consistent_read
 from metabolink.store.version import data_version
 
-PathLike = str | os.PathLike[str]
-Table = PathLike | pd.DataFrame | IO[bytes]
 Result = TypeVar("Result")
-Item = TypeVar("Item", bound=PathLike)
+Api = TypeVar("Api", bound="Connection")
+
+NEED_NO_SERVER = ("stop", "download")
 
 
-class Connected:
+class Connection:
+    """Connects when first needed, and again if the local server has stopped."""
+
     def __init__(self, db: PathLike | None = None) -> None:
         self.location = locate(db)
         self._graph: Graph | None = None
@@ -78,44 +83,36 @@ class Connected:
             return self.location
         return None
 
-
-def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] | None = None) -> pd.DataFrame:
-    """Whole numbers stay whole where some are missing."""
-    names = columns or list(dict.fromkeys(key for row in rows for key in row))
-    return frame_of_lists(names, [[row.get(name) for name in names] for row in rows])
-
-
-def frame_of_lists(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> pd.DataFrame:
-    result = pd.DataFrame(rows, columns=list(columns))
-    for position, name in enumerate(columns):
-        if {type(row[position]) for row in rows} == {int, type(None)}:
-            result[name] = pd.array([row[position] for row in rows], "Int64")
-    return result
+    def _local_server(self) -> LocalServer:
+        if isinstance(self.location, Address):
+            raise InputError("This is for local databases. For that server, use Neo4j's own tools.")
+        return self.location
 
 
-def listed(given: Item | Iterable[Item] | None) -> list[Item]:
-    """Options that may be repeated also take a single value."""
-    if given is None:
-        return []
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
+def with_notes(cls: type[Api]) -> type[Api]:
+    """Makes each method of the class put its notes in its result's `attrs["notes"]`.
 
+    A call also holds its local database in use, so that no other command restarts it meanwhile.
+    Between calls nothing is held, so an open notebook never keeps a backup waiting.
+    """
 
-def each(given: str | Iterable[str] | None) -> list[str | None]:
-    """A name, a list of names or none, as the values to ask with in turn."""
-    return [None] if given is None else [*names(given)]
+    def wrapped(method: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(method)
+        def call(self: Connection, /, *arguments: Any, **named: Any) -> Any:
+            with ExitStack() as stack:
+                if isinstance(self.location, LocalServer) and method.__name__ not in NEED_NO_SERVER:
+                    stack.enter_context(self.location.in_use())
+                notes = stack.enter_context(collected_notes())
+                result = method(self, *arguments, **named)
+            if isinstance(result, pd.DataFrame):
+                result.attrs["notes"] = notes
+            elif hasattr(result, "__dict__"):  # a Dataset or a networkx graph
+                vars(result)["attrs"] = {"notes": notes}
+            return result
 
+        return call
 
-def names(given: str | Iterable[str]) -> list[str]:
-    if not (found := listed(given)) or not all(isinstance(name, str) for name in found):
-        raise InputError("Give a name, or a list of one or more names, as text.")
-    return list(dict.fromkeys(found))
-
-
-def model_name(given: str | None) -> str | None:
-    return given.strip().lower() if given else None
-
-
-def at_least_one(option: str, value: int) -> int:
-    if value < 1:
-        raise InputError(f"{option} must be at least 1, not {value}.")
-    return value
+    for name, method in list(vars(cls).items()):
+        if callable(method) and not name.startswith("_"):
+            setattr(cls, name, wrapped(method))
+    return cls

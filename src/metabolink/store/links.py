@@ -1,0 +1,89 @@
+"""Known and predicted links as rows, and the write-back of a run's predictions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import pyarrow as pa
+from neo4j import Record
+
+from metabolink.graph.bulk import LinkKind, create_links
+from metabolink.graph.connection import Graph
+from metabolink.graph.replacement import replace_links
+from metabolink.graph.writer import Writer
+from metabolink.graphml.tasks import TASKS
+from metabolink.store.edits import has_id, name_of
+from metabolink.store.inputs import IS_CHOSEN
+from metabolink.store.runs import Run
+
+Neighbours = tuple[str, pa.Table]  # a kind of similarity, and the SIMILAR_TO links that it gives
+
+_PAIR = f"""
+    m.id AS metabolite_id, {name_of("m")} AS metabolite, t.id AS target_id, {name_of("t")} AS target
+"""
+_REPLACE_RUN = """
+CALL () {
+    MATCH (old:Run) WHERE old.name = $name OR (old.task = $run.task AND old.model = $run.model)
+    DETACH DELETE old
+}
+CREATE (r:Run) SET r = $run, r.name = $name
+"""
+
+
+def known_link_rows(graph: Graph, task: str, chosen: Sequence[str]) -> list[Record]:
+    """One for each pair and source."""
+    query = f"""
+        MATCH (m:{TASKS[task].row_label})-[r:ASSOCIATED_WITH]->(t:{TASKS[task].target_label})
+        WHERE {IS_CHOSEN} AND {has_id("m")} AND {has_id("t")}
+        RETURN {_PAIR}, coalesce(toStringOrNull(r.source), 'Cypher') AS source
+        ORDER BY target_id, metabolite_id, source
+    """
+    return graph.read(query, chosen=list(chosen) or None)
+
+
+def predicted_link_rows(
+    graph: Graph,
+    run: Run,
+    depth: int,
+    limit: int | None = None,
+    metabolite: str | None = None,
+    target: str | None = None,
+) -> list[Record]:
+    """The run's stored links, best first: down to rank `depth`, or all of one metabolite's."""
+    task = TASKS[run.task]
+    query = f"""
+        MATCH (m:{task.row_label} {"{id: $metabolite}" if metabolite else ""})
+            -[p:PREDICTED {{run: $run}}]->
+            (t:{task.target_label} {"{id: $target}" if target else ""})
+        WHERE {"true" if metabolite else "p.rank <= $depth"}
+            AND p.score IS :: FLOAT NOT NULL AND {has_id("m")} AND {has_id("t")}
+        RETURN {_PAIR}, p.score AS score, p.rank AS rank, false AS known, p.model AS model,
+            p.reason AS reason
+        ORDER BY score DESC, {"" if metabolite else "rank,"} target_id
+        {"LIMIT $limit" if limit else ""}
+    """
+    values = {"metabolite": metabolite, "target": target, "depth": depth, "limit": limit}
+    return graph.read(query, values, run=run.id)
+
+
+def scored_targets(graph: Graph, run: Run) -> set[str]:
+    query = "MATCH ()-[:PREDICTED {run: $run}]->(t) RETURN DISTINCT t.id"
+    return {target for (target,) in graph.read(query, run=run.id)}
+
+
+def write_back(writer: Writer, run: Run, predicted: pa.Table, neighbours: list[Neighbours]) -> None:
+    """Put the run in place of the last of its task and model. Rows' neighbours come first."""
+    task = TASKS[run.task]
+    # Links that name no run of this task are the user's own, and stay.
+    earlier = "WHERE r.run STARTS WITH $prefix AND r.run <> $run"
+    values = {"prefix": f"{run.task}-", "model": run.model, "run": run.id}
+    old = [(f"MATCH (:{task.target_label})<-[r:PREDICTED {{model: $model}}]-() {earlier}", values)]
+    kind = LinkKind(task.row_label, "PREDICTED", task.target_label)
+    new = [create_links(kind, predicted, {"model": run.model, "run": run.id})]
+    for label, (similarity, links) in zip((kind.start, kind.end), neighbours, strict=True):
+        old.append((f"MATCH (:{label})-[r:SIMILAR_TO]->() {earlier}", values))
+        similar = LinkKind(label, "SIMILAR_TO", label)
+        new.append(create_links(similar, links, {"kind": similarity, "run": run.id}))
+    switch = (_REPLACE_RUN, {"run": asdict(run), "name": f"{run.task} {run.model}"})
+    replace_links(writer, old, new, switch)

@@ -1,0 +1,54 @@
+"""Which vocabulary term each disease is mapped to, and which diseases share one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from metabolink.graph.connection import Graph
+from metabolink.store.edits import has_id, name_of
+
+_SAME_TERM = f"[(d)-[:MAPS_TO]->()<-[:MAPS_TO]-(other) | {name_of('other')}]"
+
+
+class TermMapping(NamedTuple):
+    disease: str
+    method: str | None  # none without a term
+    term_id: str | None
+    term: str | None
+    omim_id: str | None
+    omim_term_id: str | None  # the term of the OMIM id, if that is another
+    omim_term: str | None
+
+
+def term_mappings(graph: Graph) -> list[TermMapping]:
+    query = """
+        MATCH (d:Disease) OPTIONAL MATCH (d)-[r:MAPS_TO]->(t)
+        OPTIONAL MATCH (other:DiseaseTerm {id: r.omim_term_id})
+        RETURN d.name,
+            CASE WHEN r IS NOT NULL THEN coalesce(toStringOrNull(r.method), 'Cypher') END,
+            t.id, t.name, d.omim_id, other.id, other.name ORDER BY d.id
+    """
+    return [TermMapping(*record) for record in graph.read(query)]
+
+
+def diseases_on_term(graph: Graph, term: str, methods: Sequence[str]) -> list[tuple[str, str, str]]:
+    """Each one's id, name and method. A mapping made by none of `methods` is the user's own."""
+    query = f"""
+        MATCH (d:Disease)-[r:MAPS_TO]->(:DiseaseTerm {{id: $term}}) WHERE {has_id("d")}
+        RETURN d.id, {name_of("d")}, CASE WHEN r.method IN $methods THEN r.method ELSE 'user' END
+        ORDER BY d.id
+    """
+    return [tuple(record) for record in graph.read(query, term=term, methods=list(methods))]
+
+
+def others_on_same_term(graph: Graph, disease: str) -> list[str]:
+    query = f"MATCH (d:Disease {{id: $id}}) UNWIND {_SAME_TERM} AS name RETURN name ORDER BY name"
+    return [name for (name,) in graph.read(query, id=disease)]
+
+
+def targets_only_in(graph: Graph, source: str) -> list[tuple[str, list[str]]]:
+    """The diseases and drugs that only this source has, each with the others on its term."""
+    query = f"""
+        MATCH (d:Disease|Drug) WHERE d.sources = [$source]
+        RETURN {name_of("d")}, {_SAME_TERM} AS others ORDER BY size(others) DESC, d.id
+    """
+    return [tuple(record) for record in graph.read(query, source=source)]
