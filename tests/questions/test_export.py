@@ -53,9 +53,9 @@ def test_matrices_are_labelled(demo_kg, tmp_path):
     lin = demo_kg.export("similarity", kind="lin-tree").droplevel("name")
     assert lin.at["tyrosinemia type i", "tyrosinemia type ii"] == 1
     assert 0 < lin.at["alkaptonuria", "homocystinuria"] < 1
-    with pytest.raises(InputError, match="--of metabolites: gene-go"):
+    with pytest.raises(InputError, match="`of='metabolites'`: gene-go"):
         demo_kg.export("similarity")
-    with pytest.raises(InputError, match="--exclude does not apply"):
+    with pytest.raises(InputError, match="`exclude=` does not apply"):
         demo_kg.export("links", exclude="PKU")
 
 
