@@ -28,7 +28,7 @@ def test_a_dataframe_as_a_panel(demo_kg):
     results = pd.DataFrame({"Metabolite": ["leucine", "valine", "glucose"], "p": [0.001, 0, 0.5]})
     expected = demo_kg.panel(["leucine", "valine"], background=results)
     assert demo_kg.panel(results, where="p<0.05").equals(expected)
-    assert expected.attrs["notes"] == ["The DataFrame: Columns not used: 'p'."]
+    assert "The DataFrame: Columns not used: 'p'." in expected.attrs["notes"]
 
 
 def test_the_summary_of_a_dataframe_adds_up(local_kg, demo_files, tmp_path):

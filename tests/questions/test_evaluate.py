@@ -13,6 +13,7 @@ from synthetic import drug_data
 
 from metabolink.errors import InputError
 from metabolink.figures.report import write_report
+from metabolink.files import OutputFile
 from metabolink.graphml.evaluation.comparison import compare, contenders
 from metabolink.graphml.evaluation.splits import make_folds
 from metabolink.graphml.evaluation.study import Study
@@ -157,7 +158,7 @@ def test_the_report_works_offline_keeps_names_as_text_and_saves_svg(tmp_path):
     data.columns.names = [name] * len(data.columns)
     folds, models = make_folds(data), contenders(["ilmf", Popularity()], "drug", 0, {})
     study = Study(data, folds, [], [], compare(data, models, folds, Workers(1)))
-    write_report(tmp_path / "report.html", [study], "metabolink evaluate", 0)
+    write_report(OutputFile(tmp_path / "report.html"), [study], "metabolink evaluate", 0)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page, requests = browser.new_page(offline=True), []

@@ -93,5 +93,6 @@ def _print_wrapped(header: list[str], cells: list[list[str]], numeric: list[bool
         table.add_column(heading, justify="right" if is_numeric else "left", overflow="fold")
     for row in cells:
         table.add_row(*row)
-    width = max(shutil.get_terminal_size().columns, NARROWEST_COLUMN * len(header))
-    Console(width=width, markup=False, emoji=False, highlight=False).print(table)
+    width, height = shutil.get_terminal_size()
+    width = max(width, NARROWEST_COLUMN * len(header))
+    Console(width=width, height=height, markup=False, emoji=False, highlight=False).print(table)

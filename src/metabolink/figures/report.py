@@ -18,7 +18,7 @@ from metabolink.graphml.data import Array, Dataset
 from metabolink.graphml.evaluation.study import Study
 from metabolink.graphml.evaluation.trials import fitted_scores
 from metabolink.graphml.evaluation.tuning import Tuning
-from metabolink.graphml.ranking import known_pairs
+from metabolink.graphml.ranking import best_pairs, known_pairs
 from metabolink.graphml.tasks import TASKS
 from metabolink.progress import progress
 
@@ -73,14 +73,9 @@ def _grids(tuning: Tuning) -> list[bytes]:
 
 
 def _best_new_links(data: Dataset, scores: Array) -> list[dict[str, Any]]:
-    new = ~known_pairs(data)
-    values = scores[new]
-    if len(values) > TOP_LINKS:
-        new &= scores >= np.partition(values, -TOP_LINKS)[-TOP_LINKS]
-    rows, columns = np.nonzero(new)
-    best = np.argsort(-scores[rows, columns], kind="stable")[:TOP_LINKS]
+    rows, columns = best_pairs(scores, ~known_pairs(data), TOP_LINKS)
     return [
         {"id": data.rows.ids[i], "metabolite": data.rows.names[i]}
         | {"target": data.columns.names[j], "score": float(scores[i, j])}
-        for i, j in zip(rows[best], columns[best], strict=True)
+        for i, j in zip(rows, columns, strict=True)
     ]
