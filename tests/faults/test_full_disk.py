@@ -29,7 +29,7 @@ def test_the_server_runs_out_of_space(local_kg, demo_files):
 @pytest.mark.parametrize("name", ["scores.csv", "scores.xlsx"])
 def test_an_export_that_does_not_fit_leaves_the_earlier_file(demo_kg, tmp_path, name):
     (tmp_path / name).write_text("earlier")
-    export = spawn("demo", "export", "scores", "--to", tmp_path / name)
+    export = spawn("demo", "export", "scores", "--to", tmp_path / name, "--replace")
     psutil.Process(export.pid).rlimit(psutil.RLIMIT_FSIZE, (20_000, 20_000))
     code, errors = finish(export)
     assert (code, "too large" in errors) == (1, True), errors

@@ -18,7 +18,7 @@ KIND = LinkKind("Gene", "NEAR", "Gene")
 
 
 @pytest.fixture(scope="module")
-def small_kg(tmp_path_factory):
+def small_server(tmp_path_factory):
     kg = metabolink.connect(tmp_path_factory.mktemp("small"))
     kg.location = SmallNeo4j(kg.location.home, "small")
     try:
@@ -26,6 +26,16 @@ def small_kg(tmp_path_factory):
         yield kg
     finally:
         kg.stop()
+
+
+@pytest.fixture
+def small_kg(small_server):
+    """Emptied in steps, as it has no memory for more."""
+    some = "MATCH ()-[r]->() WITH r LIMIT 5000 DELETE r"
+    while small_server.graph.read("MATCH ()-[r]->() RETURN 1 LIMIT 1"):
+        small_server.query(some, write=True)
+    wipe(small_server)
+    return small_server
 
 
 def test_a_batch_that_exceeds_the_servers_memory_is_halved(small_kg):
@@ -46,7 +56,6 @@ def test_a_batch_that_exceeds_the_servers_memory_is_halved(small_kg):
 def test_training_writes_in_steps_where_one_transaction_is_too_much(
     small_kg, demo_files, tmp_path, capsys
 ):
-    wipe(small_kg)
     small_kg.ingest(demo_files / "demo_hmdb.xml")
     ids = small_kg.query("MATCH (m:Metabolite) RETURN m.id AS id")["id"].tolist()
     rows = (f"{ids[n % len(ids)]},disease {n}" for n in range(500))
