@@ -19,6 +19,7 @@ FILES = {
     "go": "demo_go.obo",
     "go-annotations": "demo_annotations.gaf",
     "atlas": "demo_atlas.mat",
+    "human-gem": "demo_reactions.xlsx",
     "ctd-genes-full": EXAMPLES / "genes_full.csv",
     "mesh-descriptors": EXAMPLES / "descriptors.xml",
     "mesh-supplements": EXAMPLES / "supplements.xml",

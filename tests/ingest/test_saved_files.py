@@ -47,6 +47,8 @@ def test_each_kind_is_told_from_its_content(sample, kind, tmp_path):
 
 
 def test_packing_and_saving_again_change_nothing(load, sample, kind):
+    if kind == "human-gem":
+        pytest.skip("a workbook is an archive already, and no text")
     clean = load(sample(kind)).rows
     for pack in PACKINGS:
         assert load(pack(sample(kind))).rows == clean

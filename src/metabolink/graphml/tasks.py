@@ -34,6 +34,7 @@ DISEASE = Task(
         *("ASSOCIATED_WITH-Disease", "MAPS_TO-DiseaseTerm", "IS_A-DiseaseTerm"),
         *("INTERACTS_WITH-Gene", "IN_PATHWAY-Pathway", "ANNOTATED_WITH-GOTerm"),
         *("IMPLICATED_IN-DiseaseTerm", "INVOLVED_IN-DiseaseTerm"),
+        *("CATALYSES-Reaction", "CONSUMES-Metabolite", "PRODUCES-Metabolite", "REFLECTS-Reaction"),
     ),
     screened=False,
     annotated=True,

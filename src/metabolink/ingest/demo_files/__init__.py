@@ -21,7 +21,7 @@ from pathlib import Path
 
 def write_demo_files(folder: Path) -> None:
     """Write one file for each source, with the same bytes every time."""
-    from metabolink.ingest.demo_files import atlas, hmdb, vocabularies
+    from metabolink.ingest.demo_files import atlas, hmdb, human_gem, vocabularies
 
     files = {
         "demo_hmdb.xml": hmdb.metabolites_xml().encode(),
@@ -32,6 +32,7 @@ def write_demo_files(folder: Path) -> None:
         "demo_go.obo": vocabularies.ontology().encode(),
         "demo_annotations.gaf": vocabularies.gene_annotations().encode(),
         "demo_atlas.mat": atlas.matlab_file(),
+        "demo_reactions.xlsx": human_gem.workbook(),
     }
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():

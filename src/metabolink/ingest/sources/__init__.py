@@ -16,6 +16,7 @@ from metabolink.ingest.sources import (
     go,
     go_annotations,
     hmdb,
+    human_gem,
     medic,
     mesh,
     user_links,
@@ -48,6 +49,7 @@ register(ctd_genes.FULL)
 register(ctd_go.SOURCE)
 register(ctd_chemicals.SOURCE)
 register(atlas.SOURCE)
+register(human_gem.SOURCE)
 register(user_links.SOURCE)
 
 

@@ -1,0 +1,166 @@
+"""From a gene to the metabolites that its defect should raise or lower.
+
+A blocked enzyme raises its substrates and lowers its products. The rise spreads to what the
+substrate comes from and to what else it turns into; the fall spreads to what the product becomes.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from metabolink.graphml.mechanism.network import Conversion, Network, Reactions, stays_in_cell
+
+Role = Literal["substrate", "product", "transported", "precursor", "by-product", "downstream"]
+
+ISOENZYME_POWER = 0.5  # of the gene's share of a reaction
+HUB_POWER = 0.25  # of the number of other ways in or out that a compound has
+PROMISCUITY_POWER = 0.25  # of the number of compounds that the gene acts on
+PRODUCT = 0.7  # a product falls less surely than a substrate rises
+TRANSPORTED = 0.7
+STEP = {"precursor": 0.55, "by-product": 0.75, "downstream": 0.6}
+REVERSIBLE_STEP = 0.8
+SOLE_SOURCE_STEP = 0.9  # a fall goes on almost whole where nothing else makes the next compound
+ACYL_FORM = 0.9
+INSIDE_CELL = 0.2  # for an acyl-CoA itself, which no body fluid shows
+CONTESTED = 0.7  # an opposite effect this strong, against the strongest, leaves the sign open
+MOST_STEPS = 3  # but for those from a sole source
+WEAKEST = 0.035
+
+
+@dataclass(frozen=True)
+class Step:
+    reaction: str
+    compound: str  # where the step leads
+    role: Role
+
+
+@dataclass(frozen=True)
+class Effect:
+    strength: float  # from 0 to 1
+    sign: int  # 1 if raised, -1 if lowered, 0 if the network does not tell
+    gene: str
+    path: tuple[Step, ...]  # the blocked reaction first
+    substrates: tuple[str, ...] = ()  # of the blocked reaction, in the way that it runs
+    products: tuple[str, ...] = ()
+    form: str = ""  # in which the last compound, an acyl-CoA, is seen
+
+    @property
+    def compound(self) -> str:
+        return self.path[-1].compound
+
+    @property
+    def role(self) -> Role:
+        return self.path[-1].role
+
+
+def gene_effects(reactions: Reactions, gene: str) -> dict[str, Effect]:
+    """By metabolite id, the strongest effect of losing this gene. Empty for other genes."""
+
+    if gene not in reactions.effects:
+        reactions.effects[gene] = _on_metabolites(reactions, gene)
+    effects: dict[str, Effect] = reactions.effects[gene]
+    return effects
+
+
+def _on_metabolites(reactions: Reactions, gene: str) -> dict[str, Effect]:
+    found: dict[str, list[Effect]] = defaultdict(list)
+    for effect in _spread(reactions.network, gene):
+        for metabolite, form in reactions.metabolites.get(effect.compound, {}).items():
+            if not form:
+                seen = INSIDE_CELL if stays_in_cell(effect.compound) else 1
+                found[metabolite].append(replace(effect, strength=effect.strength * seen))
+            elif effect.sign >= 0:  # these forms are too scarce in health to be seen to fall
+                strength = effect.strength * ACYL_FORM
+                found[metabolite].append(replace(effect, strength=strength, form=form))
+    return {metabolite: _strongest(effects) for metabolite, effects in found.items()}
+
+
+def _strongest(effects: list[Effect]) -> Effect:
+    best = max(effects, key=lambda effect: effect.strength)
+    rivals = (effect for effect in effects if effect.sign * best.sign < 0)
+    contested = any(effect.strength > CONTESTED * best.strength for effect in rivals)
+    return replace(best, sign=0) if contested else best
+
+
+def _spread(network: Network, gene: str) -> Iterator[Effect]:
+    """Each compound's strongest effect of each sign, the strongest first."""
+    first = [*_of_enzyme(network, gene), *_of_transporter(network, gene)]
+    damping = max(len({effect.compound for effect in first}) / 2, 1) ** -PROMISCUITY_POWER
+    first = [replace(effect, strength=effect.strength * damping) for effect in first]
+    products = {effect.compound for effect in first if effect.sign < 0}
+    queue = [(-effect.strength, order, effect) for order, effect in enumerate(first)]
+    heapq.heapify(queue)
+    reached, order = set(), len(queue)
+    while queue:
+        effect = heapq.heappop(queue)[2]
+        if (effect.compound, effect.sign) in reached:
+            continue
+        reached.add((effect.compound, effect.sign))
+        yield effect
+        for further in _next_steps(network, gene, effect):
+            if further.sign < 0 or further.compound not in products:
+                order += 1
+                heapq.heappush(queue, (-further.strength, order, further))
+
+
+def _of_enzyme(network: Network, gene: str) -> Iterator[Effect]:
+    for conversion in network.by_gene.get(gene, ()):
+        share, reaction = conversion.genes[gene]
+        sides: tuple[tuple[Role, int, tuple[str, ...], dict[str, list[Conversion]]], ...] = (
+            ("substrate", 1, conversion.substrates, network.consumers),
+            ("product", -1, conversion.products, network.producers),
+        )
+        for role, sign, compounds, ways in sides:
+            weight = (1 if sign > 0 else PRODUCT) if conversion.oriented else (1 + PRODUCT) / 2
+            for compound in compounds:
+                others = sum(gene not in way.genes for way in ways[compound])
+                yield Effect(
+                    weight * share**ISOENZYME_POWER * (1 + others) ** -HUB_POWER,
+                    sign * conversion.oriented,
+                    gene,
+                    (Step(reaction, compound, role),),
+                    conversion.substrates,
+                    conversion.products,
+                )
+
+
+def _of_transporter(network: Network, gene: str) -> Iterator[Effect]:
+    """What cannot reach or leave an organelle builds up. At the cell's membrane, it depends."""
+    transports = network.transports.get(gene, ())
+    mentions = Counter(compound for transport in transports for compound in transport.compounds)
+    most = max(mentions.values(), default=1)
+    for transport in transports:
+        for compound in transport.compounds:
+            weight = transport.share**ISOENZYME_POWER * (mentions[compound] / most) ** HUB_POWER
+            path = (Step(transport.reaction, compound, "transported"),)
+            yield Effect(TRANSPORTED * weight, int(transport.inside_cell), gene, path)
+
+
+def _next_steps(network: Network, gene: str, effect: Effect) -> Iterator[Effect]:
+    ways: list[tuple[Role, bool]] = [("by-product", True), ("precursor", False)]
+    if effect.sign < 0:
+        ways = [("downstream", True)]
+    elif effect.role == "transported" and not effect.sign:
+        return
+    for role, forward in ways:
+        leaving, arriving = network.consumers, network.producers
+        if not forward:
+            leaving, arriving = arriving, leaving
+        # An isoenzyme may still run the gene's other reactions, but they are no way round it.
+        open_ways = [way for way in leaving.get(effect.compound, ()) if gene not in way.genes]
+        for way in open_ways:
+            for compound in way.products if forward else way.substrates:
+                if effect.sign < 0 and len(arriving[compound]) == len(way.substrates) == 1:
+                    step = SOLE_SOURCE_STEP * len(open_ways) ** -HUB_POWER
+                elif len(effect.path) <= MOST_STEPS:
+                    hubs = len(open_ways) * len(arriving[compound])
+                    step = max(STEP[role], REVERSIBLE_STEP * way.reversible) * hubs**-HUB_POWER
+                else:
+                    continue
+                if (strength := effect.strength * step) >= WEAKEST:
+                    path = (*effect.path, Step(way.reaction, compound, role))
+                    yield replace(effect, strength=strength, path=path)

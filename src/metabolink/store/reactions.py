@@ -1,0 +1,35 @@
+"""The network of reactions, read from the graph."""
+
+from __future__ import annotations
+
+from metabolink.graph.connection import Graph
+from metabolink.graphml.mechanism.network import Reaction, Reactions
+
+_REACTIONS = """
+MATCH (r:Reaction) WHERE r.id IS NOT NULL AND r.substrates IS NOT NULL AND r.products IS NOT NULL
+    AND (r.substrates <> r.products OR EXISTS { ()-[:CATALYSES]->(r) })
+RETURN r.id, r.substrates, r.products, coalesce(r.reversible, false),
+    coalesce(r.compartments, []), coalesce(r.subsystem, ''),
+    [(g:Gene)-[c:CATALYSES]->(r) WHERE g.id IS NOT NULL | [g.id, coalesce(c.share, 1.0)]]
+ORDER BY r.id
+"""
+_METABOLITES = """
+MATCH (:Reaction)-[r:CONSUMES|PRODUCES|REFLECTS]-(m:Metabolite)
+WHERE r.compound IS NOT NULL AND m.id IS NOT NULL
+RETURN DISTINCT r.compound AS compound, m.id AS id, coalesce(r.form, '') AS form, r.rank AS rank
+ORDER BY compound, form DESC, rank, id
+"""
+
+
+def read_reactions(graph: Graph) -> Reactions:
+    """Empty if none are loaded. A transport without a gene says nothing, and is left out."""
+    reactions = [
+        Reaction(
+            one, tuple(left), tuple(right), two_way, tuple(places), subsystem, dict(sorted(by))
+        )
+        for one, left, right, two_way, places, subsystem, by in graph.read(_REACTIONS)
+    ]
+    metabolites: dict[str, dict[str, str]] = {}
+    for compound, metabolite, form, _ in graph.read(_METABOLITES):
+        metabolites.setdefault(compound, {})[metabolite] = form
+    return Reactions(reactions, metabolites)
