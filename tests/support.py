@@ -73,7 +73,7 @@ def pairs(kg, pattern):
     return sorted(map(tuple, kg.graph.read(f"MATCH {pattern} RETURN a.id, b.id")))
 
 
-def snapshot(kg, without=("run", "trained_at", "sequence", "blob")):
+def snapshot(kg, without=("run", "trained_at", "sequence", "blob", "link_checksum")):
     """Every node and relationship that users see, less what differs from run to run."""
 
     def text(*parts, properties):

@@ -150,3 +150,19 @@ def test_a_write_that_lost_its_connection_is_not_called_safe_to_repeat(local_kg,
     monkeypatch.setattr("metabolink.store.user_queries._run", dropped)
     said = cli(local_kg, "query", "--write", "CREATE (:Note)").stderr
     assert ("may or may not have been applied" in said, "doubled" in said) == (True, False)
+
+
+def test_a_copy_is_current_until_one_of_its_links_is_moved(trained_kg):
+    def states():
+        return trained_kg.status("runs").set_index("task")["state"].to_dict()
+
+    assert states() == {"disease": "current", "drug": "current"}
+    trained_kg.query(
+        """
+        MATCH (:Metabolite)-[old:ASSOCIATED_WITH]->(d:Disease), (m:Metabolite)
+        WHERE NOT (m)-[:ASSOCIATED_WITH]->(d) WITH old, m, d LIMIT 1
+        CREATE (m)-[:ASSOCIATED_WITH {source: old.source}]->(d) DELETE old
+        """,
+        write=True,
+    )
+    assert states() == {"disease": "stale", "drug": "current"}

@@ -34,6 +34,7 @@ from metabolink.store.inputs import (
     input_stamps,
     known_links,
     link_checksum,
+    link_digest,
     link_sources,
     tasks_with_links,
 )
@@ -142,12 +143,13 @@ def _fit(
     top: int,
 ) -> Fit:
     graph = workspace.graph
-    checksums, edits, checksum = consistent_read(
+    checksums, edits, checksum, digest = consistent_read(
         graph,
         lambda: (
             input_stamps(graph, task, links),
             edit_stamps(graph, task),
             link_checksum(graph, task, links),
+            link_digest(graph, task, links),
         ),
     )
     data = extract(graph, task, links, workspace.finder.target_ids(task, exclude))
@@ -176,6 +178,7 @@ def _fit(
         checksums=checksums,
         edits=edits,
         link_checksum=checksum,
+        link_digest=digest,
         releases=[f"{name}: {release}" for name, release in data.sources.items()],
         version=__version__,
         model_version=MODEL_VERSION,

@@ -101,6 +101,11 @@ def link_checksum(graph: Graph, task: str, chosen: Sequence[str] | None) -> int:
     return int(graph.read(query, values, chosen=list(chosen or ()) or None)[0][0])
 
 
+def link_digest(graph: Graph, task: str, chosen: Sequence[str] | None) -> str:
+    """Slower than the checksum, but the same in a copy of the graph, whose internal ids differ."""
+    return _digest(sorted((t, sorted(set(m))) for t, m in known_links(graph, task, chosen).items()))
+
+
 def known_links(
     graph: Graph, task: str, chosen: Sequence[str] | None, excluded: Sequence[str] = ()
 ) -> dict[str, list[str]]:

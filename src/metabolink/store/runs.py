@@ -12,8 +12,7 @@ from metabolink.graph.connection import Graph
 from metabolink.graphml.models import MODEL_NAMES, model_name
 from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
-from metabolink.store.inputs import edit_stamps, input_stamps, link_checksum
-from metabolink.store.sources import require_finished
+from metabolink.store.inputs import edit_stamps, input_stamps, link_checksum, link_digest
 from metabolink.wording import call, command_line
 
 # Raise this when a model stores other things, or would learn others from the same data.
@@ -48,6 +47,7 @@ class Run:
     checksums: list[str] = field(default_factory=list)  # see inputs.input_stamps
     edits: list[str] = field(default_factory=list)  # see inputs.edit_stamps
     link_checksum: int = 0  # see inputs.link_checksum
+    link_digest: str = ""
     releases: list[str] = field(default_factory=list)
     version: str = ""  # metabolink's
     model_version: int = 0
@@ -111,8 +111,14 @@ class Run:
         [(intact,)] = graph.read(_LINKS_INTACT, run=self.id, stored=self.predicted_links)
         if not intact:
             return ["the stored links"]
+        return ["ASSOCIATED_WITH (through Cypher)"] if self._links_moved(graph) else []
+
+    def _links_moved(self, graph: Graph) -> bool:
+        """The links themselves are read only if their quick checksum differs."""
         now = self.link_checksum and link_checksum(graph, self.task, self.chosen_links)
-        return ["ASSOCIATED_WITH (through Cypher)"] if now and now != self.link_checksum else []
+        if now in (0, self.link_checksum):
+            return False
+        return link_digest(graph, self.task, self.chosen_links) != self.link_digest
 
     def staleness(self, graph: Graph) -> str | None:
         changed = self.changed_sources(graph)
@@ -163,8 +169,7 @@ def trained_tasks(graph: Graph, model: str | None) -> set[str]:
 
 
 def find_run(graph: Graph, task: str, model: str | None = None) -> Run:
-    """That model's run, or by default the task's latest."""
-    require_finished(graph)
+    """That model's run, or by default the task's latest. Call it within a consistent read."""
     name = model_name(model) if model else None
     for run in stored_runs(graph):
         if run.task == task and name in (None, run.model):

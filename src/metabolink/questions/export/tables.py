@@ -15,7 +15,8 @@ from metabolink.errors import InputError
 from metabolink.formats.writers import About as About
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Array, Axis, Side
-from metabolink.graphml.ranking import known_pairs, ranks, rounded
+from metabolink.graphml.ranking import ranks, rounded
+from metabolink.graphml.scoring import score_pairs
 from metabolink.graphml.similarity import similarities
 from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
@@ -75,12 +76,11 @@ def scores(
             note(stale)
         stored = _table(predicted_link_rows(workspace.graph, run, top)).drop_columns("reason")
         return stored.sort_by([("target_id", "ascending"), ("rank", "ascending")]), about
-    model = fitted_model(workspace, run)
-    data, values = model.data_, model.scores()
+    pairs = score_pairs(fitted_model(workspace, run))
+    data, values = pairs.model.data_, pairs.scores
     if as_matrix:
         return Matrix(values, data.rows, data.columns), about
-    known = known_pairs(data)
-    rank = ranks(values, known)
+    rank = ranks(values, pairs.known)
     order = np.argsort(-values.T, axis=1, kind="stable").astype(np.int32)
     rows, columns = order.ravel(), np.arange(len(order), dtype=np.int32).repeat(len(values))
     place = rank[rows, columns]
