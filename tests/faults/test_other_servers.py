@@ -14,7 +14,7 @@ from metabolink.graph.connection import RETRY_SECONDS
 from metabolink.graph.jobs import run_jobs
 from metabolink.graph.writer import Writer, ensure_schema, unique_ids, writing
 
-KIND = LinkKind("Gene", "NEAR", "Gene")
+KIND = LinkKind("Probe", "NEAR", "Probe")
 
 
 @pytest.fixture(scope="module")
@@ -43,13 +43,13 @@ def test_a_batch_that_exceeds_the_servers_memory_is_halved(small_kg):
     ends = {"start": [a for a in ids for _ in ids], "end": ids * len(ids)}
     links = pa.table(ends | {"note": ["x" * 200] * len(ids) ** 2})
     with writing(small_kg.graph) as writer:
-        ensure_schema(writer.graph, unique_ids("Gene"))
-        run_jobs(writer, "Nodes", [bulk.put_nodes("Gene", pa.table({"id": ids}))])
+        ensure_schema(writer.graph, unique_ids("Probe"))
+        run_jobs(writer, "Nodes", [bulk.put_nodes("Probe", pa.table({"id": ids}))])
         job = bulk.create_links(KIND, links, {})
         first_size = job.batch_rows
         run_jobs(writer, "Links", [job])
     assert job.batch_rows < first_size
-    count = "MATCH (a:Gene) RETURN DISTINCT COUNT { (a)-[:NEAR]->() }"
+    count = "MATCH (a:Probe) RETURN DISTINCT COUNT { (a)-[:NEAR]->() }"
     assert [tuple(row) for row in small_kg.graph.read(count)] == [(len(ids),)]
 
 
@@ -70,17 +70,17 @@ def test_training_writes_in_steps_where_one_transaction_is_too_much(
 
 def test_a_batch_finds_its_nodes_in_its_own_transaction(local_kg):
     with writing(local_kg.graph) as writer:
-        writer.write("CREATE (:Gene {id: 'A'}), (:Gene {id: 'B'})")
+        writer.write("CREATE (:Probe {id: 'A'}), (:Probe {id: 'B'})")
         link = pa.table({"start": ["A"], "end": ["B"]})
         statements = [*bulk.create_links(KIND, link, {}).statements]
-        statements += bulk.delete_nodes("Gene", pa.array(["A"])).statements
+        statements += bulk.delete_nodes("Probe", pa.array(["A"])).statements
         # To those statements, it is as if Neo4j had given the two element ids to other nodes.
-        writer.write("MATCH (n:Gene) SET n.id = 'other ' + n.id")
-        writer.write("CREATE (:Gene {id: 'A'}), (:Gene {id: 'B'})")
+        writer.write("MATCH (n:Probe) SET n.id = 'other ' + n.id")
+        writer.write("CREATE (:Probe {id: 'A'}), (:Probe {id: 'B'})")
         writer.transact(statements[:1])
         assert local_kg.graph.read("MATCH (a)-->(b) RETURN a.id + b.id")[0][0] == "AB"
         writer.transact(statements[1:])
-    left = local_kg.graph.read("MATCH (n:Gene) RETURN n.id ORDER BY n.id")
+    left = local_kg.graph.read("MATCH (n:Probe) RETURN n.id ORDER BY n.id")
     assert [name for (name,) in left] == ["B", "other A", "other B"]
 
 
