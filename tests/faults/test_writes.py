@@ -8,6 +8,7 @@ import pytest
 from support import cli, cut_off, db_of, edited, finish, snapshot, spawn, wipe, written
 
 from metabolink.errors import NotReadyError
+from metabolink.graph.writer import writing
 
 TRAIN = ("train", "disease", "--model", "wknn")
 
@@ -94,7 +95,8 @@ def test_a_training_that_is_cut_off_leaves_the_old_run_or_the_new(clean, local_k
     local_kg.train("disease", model="wknn", top=2)
     old = snapshot(local_kg)
     cut_off("scratch", *TRAIN, at=point)
-    assert snapshot(local_kg) in (old, clean[1])
+    with writing(local_kg.graph):  # waits for a commit that is still landing
+        assert snapshot(local_kg) in (old, clean[1])
     assert len(local_kg.predict(disease="alkaptonuria", known=True)) > 10
     assert cli(local_kg, *TRAIN).exit_code == 0
     assert snapshot(local_kg) == clean[1]
