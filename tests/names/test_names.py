@@ -19,7 +19,7 @@ COMPOUNDS = [
     {"id": "HMDB0000220", "name": "Palmitic acid"},
     {"id": "HMDB0000062", "name": "L-Carnitine"},
     {"id": "HMDB0000056", "name": "beta-Alanine"},
-    {"id": "HMDB0000564", "name": "PC(16:0/16:0)", "synonyms": ["PC(32:0)", "PC aa C32:0"]},
+    {"id": "HMDB0000564", "name": "PC(16:0/16:0)", "synonyms": ["PC(32:0)", "Lecithin"]},
     {"id": "HMDB0000161", "name": "L-Alanine"},
     {"id": "HMDB0000125", "name": "Glutathione"},
     {"id": "HMDB0003337", "name": "Oxidized glutathione"},
@@ -85,16 +85,17 @@ def test_names_as_people_write_them(text, name):
     ("text", "message"),
     [
         ("77", "several metabolites: D-Glucose .*; Still a record"),
-        ("carnitine (C18:1)", "'C18:1' may make it another compound"),
+        ("carnitine (C18:1)", "C18:1 carnitine, which the loaded HMDB lacks"),
         ("cholesterol (HDL)", "'HDL' may make it another compound"),
         ("glutathione (GSSG)", "another compound"),
         ("alanine (d4)", "another compound"),
         ("MeNH2", "too short to trust. If you mean Methylamine"),
-        ("C14", "code of an acylcarnitine"),
+        ("C14", "C14 carnitine, which the loaded HMDB lacks"),
         ("CA", "short for Citric acid or Cholic acid or Calcium"),
         ("TCA", "short for Taurocholic acid or Trichloroacetic acid"),
-        ("PC(32:0)", "sum of isomers"),
-        ("PC aa C32:0", "sum of isomers"),
+        ("PC(32:0)", "group of isomers"),
+        ("PC aa C32:0", "group of isomers"),
+        ("lecithin", "class of lipids"),
         ("choline sulfate", "not Choline"),
         ("vitamin D", "not 24,25-Dihydroxyvitamin D"),
         ("D-glutamate", "No metabolite"),
@@ -140,6 +141,22 @@ def test_a_diseases_abbreviation_counts_only_from_the_table():
         terms.one("PARK")
     with pytest.raises(NameNotResolvedError, match="Crohn Disease or Celiac Disease"):
         terms.one("CD")
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("ALS", []),
+        ("alzheimers", ["Alzheimer's disease"]),
+        ("maple sirup", ["Maple syrup urine disease"]),
+        ("phenylketonurea", ["Phenylketonuria"]),
+        ("Gaucher disease", []),
+    ],
+)
+def test_a_suggestion_is_a_misspelling_or_a_part(text, names):
+    known = ["Bell palsy", "Alzheimer's disease", "Maple syrup urine disease", "Phenylketonuria"]
+    diseases = disease_resolver(table_of_rows("Disease", [{"id": n, "name": n} for n in known]))
+    assert diseases.suggestions(text) == names
 
 
 def test_a_diseases_words_in_any_order():

@@ -63,6 +63,16 @@ def of_diseases() -> Abbreviations:
     )
 
 
+@cache
+def common_names() -> list[tuple[str, Meaning]]:
+    """Names in wide use that HMDB's synonyms lack in some release, or give to another record."""
+    return [
+        (name, Meaning(row["accession"], row["name"], frozenset()))
+        for row in read_table("common_names.tsv")
+        for name in _listed(row["also called"])
+    ]
+
+
 def is_short(text: str) -> bool:
     return sum(map(str.isalpha, text)) < _FEWEST_LETTERS
 

@@ -7,14 +7,16 @@ from functools import partial
 
 import pyarrow as pa
 
-from metabolink.names import abbreviations, spelling
-from metabolink.names.compounds import CompoundResolver
+from metabolink.names import abbreviations, drug_classes, spelling
+from metabolink.names.analytes import Analyte, MetaboliteResolver, with_markers
 from metabolink.names.resolver import Entity, Lookup, Match, Resolver, Tier, entity_at
 from metabolink.names.spelling import as_written, folded, number_after, words
 
 __all__ = [
+    "Analyte",
     "Entity",
     "Match",
+    "MetaboliteResolver",
     "Resolver",
     "disease_resolver",
     "drug_resolver",
@@ -24,8 +26,11 @@ __all__ = [
 ]
 
 
-def metabolite_resolver(metabolites: pa.Table) -> CompoundResolver:
-    return CompoundResolver(metabolites)
+def metabolite_resolver(
+    metabolites: pa.Table, markers: pa.Table | None = None
+) -> MetaboliteResolver:
+    """Markers that are compounds join HMDB's records under their own ids."""
+    return MetaboliteResolver(with_markers(metabolites, markers) if markers else metabolites)
 
 
 def disease_resolver(diseases: pa.Table) -> Resolver:
@@ -54,14 +59,18 @@ def term_resolver(terms: pa.Table) -> Resolver:
     return Resolver("disease term", terms, tiers)
 
 
-def drug_resolver(drugs: pa.Table) -> Resolver:
+def drug_resolver(drugs: pa.Table, by_class: bool = False) -> Resolver:
+    """`by_class` lets a drug's own name lead to its class: right for a question, not for a link."""
     lookup = Lookup(drugs)
     tiers = [
         Tier("id", as_written, lookup.exact("id")),
         Tier("name", as_written, lookup.exact("name")),
         Tier("spelling", _as_words, lookup.by_words("name")),
     ]
-    return Resolver("drug", drugs, tiers)
+    if by_class:
+        for keys in (drug_classes.classes_of, drug_classes.other_names_of_classes):
+            tiers.append(Tier("class", keys, lookup.by_words("name")))
+    return Resolver("drug", drugs, tiers, drug_classes.drug_names() if by_class else ())
 
 
 def measure_resolver(measures: pa.Table) -> Resolver:
@@ -82,7 +91,8 @@ def _as_words(text: str) -> list[str]:
 
 
 def _as_dotted(text: str) -> list[str]:
-    return [re.sub(r"[-_ ]", ".", folded(text))]
+    """As the atlas writes labels: "HDL-C" and "HDL cholesterol" are HDL.C."""
+    return [re.sub(r"[-_ ]", ".", re.sub(r"(?<=dl[- ])cholesterol$", "c", folded(text)))]
 
 
 def _as_term_id(text: str) -> list[str]:

@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from metabolink.names import acyls
 from metabolink.names.resolver import Entity, Match
 from metabolink.names.spelling import plain
 
-_LONGEST_NAME = 300  # characters; each qualifier costs another round of look-ups
+_REDOX_STATES = {"ox": "oxidized", "oxidised": "oxidized", "red": "reduced"}
 _QUALIFIED = (
     re.compile(r"(.+?) ?\(([^()]+)\)"),
     re.compile(r"(.+?) ?\[([^\[\]]+)\]"),
@@ -24,11 +25,15 @@ _CIRCUMSTANCE = re.compile(
     r"|saliva|stool|fa?eces|fa?ecal|tissue|24 ?h|pos|neg|positive|negative|nmr|[lg]c-?ms|z-?score"
     r"|[mun\u00b5\u03bcp]m|[mun\u00b5\u03bcp]?(mol|g|eq)/([mdu]?l|m?mol|[mk]?g)|creat(inine)?|\d"
 )
-_CHAINS = re.compile(r"c?\d+:\d+( ?n-?\d+)?|c\d+(:\d)?(-?(oh|dc|m))*")
+_CHAINS = re.compile(
+    r"(?:(?=c)|(?=\w*:))[acdit]?(\d+)(?::(\d))?(?: ?n-?\d+|-?(?:\d-)?(?:oh|dc|m))*"
+)
 # Names that spell their own chains out, so that chains in brackets only repeat them.
-_SPELT_OUT = re.compile(r"^(?!.*(phosph|fatty|sulf)).*(ate|ic acid)$|oyl|acetyl|yl-?carnitine")
-_ACRONYM = re.compile(r"(?=.*[A-Z].*[A-Z])[\w,'-]+")
-_SHORTEST_ACRONYM = 3
+_SPELT_OUT = re.compile(
+    r"^(?!.*(phosph|fatty|sulf)).*(ate|ic acid)$"
+    r"|oyl|acetyl|yl[- ]?(carnitine|glycine)|sphing[ao][ns]ine|amide$"
+)
+_SHORTEST_ACRONYM, _LONGEST_ACRONYM = 3, 6  # in lower case, a longer one may be a word
 
 
 @dataclass(frozen=True)
@@ -37,8 +42,11 @@ class _Qualified:
     qualifier: str
 
     def joined(self) -> list[str]:
-        part = self.qualifier.strip("- ").replace("oxidised", "oxidized").removesuffix(" form")
+        part = self.qualifier.strip("- ").removesuffix(" form")
+        part = _REDOX_STATES.get(part.lower(), part)
         stem = self.stem
+        if re.search(r"\d:\d", stem + part):  # chains stay where they are
+            return [f"{stem}({self.qualifier})"]
         return [f"{part}-{stem}", f"{part} {stem}", f"({part})-{stem}", f"{stem} {part}"]
 
 
@@ -51,9 +59,7 @@ def match_qualified(
     split = {text: parts for text in texts if (parts := _split(text))}
     if not split:
         return {}
-    readings = {
-        text: [f"{parts.stem}({parts.qualifier})", *parts.joined()] for text, parts in split.items()
-    }
+    readings = {text: parts.joined() for text, parts in split.items()}
     pieces = [piece for parts in split.values() for piece in (parts.stem, parts.qualifier)]
     whole = match_whole([reading for group in readings.values() for reading in group])
     found = match_whole(pieces)
@@ -62,16 +68,18 @@ def match_qualified(
     matches = {}
     for text, parts in split.items():
         stem = found[parts.stem]
-        if honoured := next((whole[r] for r in readings[text] if whole[r].entities), None):
-            matches[text] = Match(text, honoured.entities, "spelling", honoured.refusal)
-        elif stem.entities:
+        if honoured := next(
+            (whole[r] for r in readings[text] if whole[r].stands_for or whole[r].entities), None
+        ):
+            matches[text] = replace(honoured, text=text, tier="spelling")
+        elif stem.tier:
             matches[text] = _without_qualifier(text, stem, found[parts.qualifier], synonyms)
     return matches
 
 
 def _split(text: str) -> _Qualified | None:
     text = " ".join(text.split()).rstrip("* ")
-    for pattern in _QUALIFIED if len(text) <= _LONGEST_NAME else ():
+    for pattern in _QUALIFIED:
         if parts := pattern.fullmatch(text):
             return _Qualified(parts[1], parts[2].strip())
     return None
@@ -81,22 +89,47 @@ def _without_qualifier(
     text: str, stem: Match, qualifier: Match, synonyms: Callable[[Entity], list[str]]
 ) -> Match:
     tier = "spelling" if stem.tier == "name" else stem.tier
-    if both := [entity for entity in stem.entities if entity in qualifier.entities]:
+    records = stem.members or stem.entities
+    both = [entity for entity in records if entity in (qualifier.members or qualifier.entities)]
+    if both and not stem.stands_for:
         return Match(text, both, tier)
-    note, name = plain(qualifier.text), plain(stem.text)
-    if (
-        all(_CIRCUMSTANCE.fullmatch(word) for word in re.split(r"[,;]? +", note))
-        or (_CHAINS.fullmatch(note) and _SPELT_OUT.search(name))
-        or (not qualifier.entities and _is_acronym(qualifier.text, name))
-        or (not qualifier.entities and note in map(plain, synonyms(stem.entities[0])))
+    name = plain(stem.text)
+    listed = set() if not records or qualifier.entities else set(map(plain, synonyms(records[0])))
+    if both or all(
+        _changes_nothing(plain(note), name)
+        or plain(note) in listed
+        or (not qualifier.entities and _is_acronym(note, name))
+        for note in qualifier.text.split("; ")
     ):
-        return Match(text, stem.entities, tier, stem.refusal)
-    refusal = f"not taken for {stem.entities[0]}: '{qualifier.text}' may make it another compound"
+        return replace(stem, text=text, tier=tier)
+    if not records:
+        return Match(text)
+    refusal = f"not taken for {records[0]}: '{qualifier.text}' may make it another compound"
     return Match(text, refusal=refusal)
 
 
+def _changes_nothing(note: str, name: str) -> bool:
+    if chains := _CHAINS.fullmatch(note):
+        acid = acyls.of_acid(name)
+        agrees = not acid or (acid.carbons, acid.double_bonds) == (
+            int(chains[1]),
+            int(chains[2] or 0),
+        )
+        return agrees and bool(_SPELT_OUT.search(name))
+    return all(_CIRCUMSTANCE.fullmatch(word) for word in re.split(r"[,;]? +", note))
+
+
 def _is_acronym(text: str, name: str) -> bool:
-    """Whether its letters and digits all come in the name, in order."""
-    signs, rest = [sign for sign in text.lower() if sign.isalnum()], iter(name)
-    is_shaped = _ACRONYM.fullmatch(text) and len(signs) >= _SHORTEST_ACRONYM
-    return bool(is_shaped) and all(sign in rest for sign in signs)
+    """Whether it starts as a word of the name does, and has the name's digits and letters."""
+    letters = re.findall("[a-z]", text.lower())
+    longest = _LONGEST_ACRONYM if text != text.lower() else _SHORTEST_ACRONYM
+    if (
+        " " in text
+        or not sum(map(str.isalnum, text)) >= _SHORTEST_ACRONYM
+        or len(letters) > longest
+    ):
+        return False
+    start = re.search(rf"\b{letters[0]}", name) if letters else None
+    rest = iter(name[start.start() :] if start else "")
+    has_digits = set(re.findall(r"\d+", text)) <= set(re.findall(r"\d+", name))
+    return bool(start) and has_digits and all(letter in rest for letter in letters)

@@ -6,19 +6,18 @@ It looks in tiers, and the first tier with a match decides.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from metabolink.errors import LOAD_FIRST, NameNotResolvedError
-from metabolink.names import spelling
-from metabolink.names.spelling import folded, words
+from metabolink.names.spelling import words
+from metabolink.names.suggestions import Suggestions
 
 MOST_LISTED = 8  # entities that match
-LEAST_LIKENESS = 70  # of a name worth suggesting, out of 100
 
 Find = Callable[[set[str]], dict[str, set[int]]]  # the rows that have each key
 
@@ -38,6 +37,12 @@ class Match:
     entities: list[Entity] = field(default_factory=list)  # none, one, or several to choose from
     tier: str | None = None
     refusal: str | None = None  # why it is no match, though it was understood; follows "is"
+    members: list[Entity] = field(default_factory=list)  # where one entry stands for all of these
+
+    @property
+    def stands_for(self) -> list[Entity]:
+        """Every entity that the text means at once. Empty where it is unknown or ambiguous."""
+        return self.members or (self.entities if len(self.entities) == 1 else [])
 
 
 @dataclass(frozen=True)
@@ -50,10 +55,15 @@ class Tier:
 
 
 class Resolver:
-    def __init__(self, kind: str, entities: pa.Table, tiers: list[Tier]) -> None:
+    def __init__(
+        self, kind: str, entities: pa.Table, tiers: list[Tier], other_names: Sequence[str] = ()
+    ) -> None:
+        """`other_names` resolve too, and so may be suggested."""
+        self._other_names = other_names
         self.kind = kind
         self.entities = entities
         self._tiers = tiers
+        self._suggestions = cache(self._index_suggestions)
 
     def match_all(self, texts: Iterable[str]) -> dict[str, Match]:
         matches = {text: Match(text) for text in texts}
@@ -95,22 +105,22 @@ class Resolver:
         return f"No {self.kind} matches '{match.text}'.{hint}"
 
     def suggestions(self, text: str, also_near: Iterable[str] = (), most: int = 4) -> list[str]:
-        from rapidfuzz import fuzz, process
-
-        names = [*self.entities["name"].to_pylist(), *also_near]
-        near = [
-            hit
-            for form in (str.lower, spelling.bare)
-            for hit in process.extract(text, names, scorer=fuzz.ratio, processor=form, limit=most)
-        ]
-        near.sort(key=lambda hit: -hit[1])
-        close = [name for name, score, _ in near if score >= LEAST_LIKENESS]
-        containing = sorted((name for name in names if folded(text) in name.lower()), key=len)
-        return list({name.lower(): name for name in close + containing[:most]}.values())[:most]
+        return self._suggestions(tuple(also_near)).of(text, most)
 
     def entities_at(self, rows: Iterable[int]) -> list[Entity]:
-        found = (entity_at(self.entities, row) for row in rows)
-        return sorted(found, key=lambda entity: entity.id)
+        ids, names = self._ids_and_names
+        return [Entity(ids[row], names[row]) for row in sorted(set(rows), key=ids.__getitem__)]
+
+    @cached_property
+    def _ids_and_names(self) -> tuple[list[str], list[str]]:
+        return self.entities["id"].to_pylist(), self.entities["name"].to_pylist()
+
+    def _index_suggestions(self, also_near: tuple[str, ...]) -> Suggestions:
+        """Names with chains in digits are left out: a lipid with other digits is another lipid."""
+        names = self.entities["name"]
+        has_chains = pc.match_substring_regex(names, r"\d:\d")
+        own = names.filter(pc.invert(has_chains)).to_pylist()
+        return Suggestions([*own, *self._other_names, *also_near])
 
     def _trusted(self, text: str, tier: Tier, rows: set[int]) -> Match:
         if not rows:

@@ -5,15 +5,24 @@ import unicodedata
 
 from metabolink.names.identifiers import hmdb_accession
 
+LONGEST_NAME = 300  # characters; a longer text matches only exactly
+GREEK = {
+    "\u03b1": "alpha",
+    "\u03b2": "beta",
+    "\u03b3": "gamma",
+    "\u03b4": "delta",
+    "\u03c9": "omega",
+}
 _PLAIN = str.maketrans(
-    {"\u03b1": "alpha", "\u03b2": "beta", "\u03b3": "gamma", "\u03b4": "delta", "\u03c9": "omega"}
+    GREEK
     | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
     | dict.fromkeys("\u2018\u2019\u2032", "'")
 )
+_HAND = re.compile(r"(^|[- (])([dl][-)]|\([rs]\))|^[dl](?=\d)")
 _NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _WORD = re.compile(r"[^\W_]+")
-_SUGAR = re.compile(r"ose\b|itol\b|osamine|uron(ic|ate)|glucon(ic|ate)|glycer(ic|ate|aldehyde)")
-_L_SUGAR = re.compile(r"fucose|rhamnose|arabinose|sorbose|idur")
+SUGAR = re.compile(r"ose\b|itol\b|osamine|uron(ic|ate)|glucon(ic|ate)|glycer(ic|ate|aldehyde)")
+L_SUGAR = re.compile(r"fucose|rhamnose|arabinose|sorbose|idur")
 
 
 def folded(text: str) -> str:
@@ -49,6 +58,12 @@ def plain(text: str) -> str:
     return folded(text).translate(_PLAIN).rstrip("* ")
 
 
+def hand(text: str) -> str | None:
+    """The mark by which a name chooses between mirror images, if it has one."""
+    found = _HAND.search(plain(text))
+    return found and found[0].strip("-() ")
+
+
 def as_written(text: str) -> list[str]:
     return [folded(text)]
 
@@ -70,7 +85,7 @@ def acid_or_anion(text: str) -> list[str]:
 def natural_form(text: str) -> list[str]:
     """With or without the D- of a sugar or the L- of anything else."""
     name = plain(text)
-    natural = "d-" if _SUGAR.search(name) and not _L_SUGAR.search(name) else "l-"
+    natural = "d-" if SUGAR.search(name) and not L_SUGAR.search(name) else "l-"
     forms = [name, *acid_or_anion(name)]
     return [f.removeprefix(natural) if f.startswith(natural) else natural + f for f in forms]
 

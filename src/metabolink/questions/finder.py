@@ -11,7 +11,7 @@ from metabolink.graph.connection import Graph
 from metabolink.graphml.tasks import task_named
 from metabolink.ingest.linking.diseases import METHODS
 from metabolink.names import entities as names
-from metabolink.names.entities import Entity, Match, Resolver
+from metabolink.names.entities import Entity, Match, MetaboliteResolver, Resolver
 from metabolink.names.spelling import folded
 from metabolink.notes import note
 from metabolink.store.mappings import diseases_on_term, others_on_same_term
@@ -32,7 +32,7 @@ class Finder:
         return Store(self._graph)
 
     @cached_property
-    def metabolites(self) -> Resolver:
+    def metabolites(self) -> MetaboliteResolver:
         return names.metabolite_resolver(self._store.nodes("Metabolite"))
 
     @cached_property
@@ -41,7 +41,7 @@ class Finder:
 
     @cached_property
     def drugs(self) -> Resolver:
-        return names.drug_resolver(self._store.nodes("Drug"))
+        return names.drug_resolver(self._store.nodes("Drug"), by_class=True)
 
     @cached_property
     def diseases(self) -> Resolver:
@@ -58,7 +58,11 @@ class Finder:
         return _found(text, self.measures.one(text), "Measure")
 
     def drug(self, text: str) -> Found:
-        return _found(text, self.drugs.one(text), "Drug")
+        drug = self.drugs.one(text)
+        if self.drugs.match(text).tier != "class":
+            return _found(text, drug, "Drug")
+        note(f"'{text}' belongs to {drug}, by a model-written table. The atlas tested the class.")
+        return Found(drug.id, drug.name, "Drug")
 
     def term(self, text: str) -> Found:
         return _found(text, self.terms.one(text), "DiseaseTerm")
@@ -113,8 +117,11 @@ class Finder:
             (self.measures, self.measure),
             (self.terms, self.disease),
         ):
-            if resolver.match(text).entities:
+            match = resolver.match(text)
+            if match.entities and match.tier != "class":
                 return find(text)
+        if self.drugs.match(text).entities:  # only now, since estradiol is a metabolite first
+            return self.drug(text)
         for resolver in (self.metabolites, self.terms):
             if (match := resolver.match(text)).refusal:
                 raise NameNotResolvedError(resolver.problem(match))
