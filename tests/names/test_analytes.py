@@ -93,7 +93,8 @@ def ids(names):
         (["retinyl glucuronide"], ["Retinyl glucuronide"]),
         (["leucine/glucose", "C5/C14", "ethyl acetate", "PC 16:0-18:1(d7)", "palmitate (18:1)",
           "PC 34:2", "D-leucine", "X - 12345", "C18:1",
-          "N-methyl phosphatidylcholine (16:0/18:1)", "1-palmitoyl-2-oleoyl-GPC (16:0/18:1) (d7)"], []),
+          "N-methyl phosphatidylcholine (16:0/18:1)",
+          "1-palmitoyl-2-oleoyl-GPC (16:0/18:1) (d7)"], []),
     ],
 )  # fmt: skip
 def test_an_entry_stands_for_these_records(texts, names):
