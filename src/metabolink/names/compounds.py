@@ -21,6 +21,7 @@ from metabolink.names.spelling import as_plain, as_written, folded, number_after
 Families = list[frozenset[str]]  # of each entry of a list
 
 _FEWEST_LETTERS_FOR_KEY = 4
+_NOT_LOADED = "not in the loaded HMDB"
 _NO_COMPOUND = "an NMR measure, and no single compound in the graph"
 _UNIT = re.compile(r" [(\[][^C].*")  # as in "C8 (uM)", and not in "C3-DC (C4-OH)"
 _JOINED = re.compile(r" ?/ ?| \+ |(?<=[a-z])\+(?=\w)")  # between isomers that come out as one peak
@@ -113,11 +114,12 @@ class CompoundResolver(Resolver):
             refusal = f"{' or '.join(reading.name for reading in readings)}. Write the one you mean"
             return Match(text, [], first.tier, refusal)
         members = self.entities_at(first.rows)
+        read_as = "" if first.name == text else f"{first.name}, "
         if not members:
-            refusal = f"{first.name}, which the loaded HMDB lacks"
+            refusal = f"{first.name}, which the loaded HMDB lacks" if read_as else _NOT_LOADED
             return ShorthandMatch(text, [], first.tier, refusal, reading=first)
         if first.is_sum:
-            refusal = f"{first.name}, a group of isomers such as {members[0]}. Name one of them"
+            refusal = f"{read_as}a group of isomers such as {members[0]}. Name one of them"
             return ShorthandMatch(text, [], first.tier, refusal, members, first)
         return ShorthandMatch(text, members, first.tier, None, members, first)
 
