@@ -194,7 +194,7 @@ def test_unusable_scores_are_refused(scores, message):
 
 def test_a_worker_that_dies_is_explained():
     data, dying = disease_data(), {"fit": lambda self, data: os._exit(1), "scores": None}
-    with pytest.raises(MetabolinkError, match="fewer --jobs"):
+    with pytest.raises(MetabolinkError, match="fewer `jobs=`"):
         compare(data, [type("Dying", (), dying)()], make_folds(data), Workers(jobs=2))
 
 

@@ -241,7 +241,7 @@ def test_storage_loads_nothing_but_this_packages_dataclasses():
         np.savez(buffer, **arrays | {"manifest": np.frombuffer(manifest.replace(old, new), "u1")})
         damaged.append(buffer.getvalue())
     for content in damaged:
-        with pytest.raises(NotReadyError, match="metabolink train"):
+        with pytest.raises(NotReadyError, match="Run `train"):
             load_model(content)
 
 
