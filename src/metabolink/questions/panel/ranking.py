@@ -11,7 +11,7 @@ from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Array, Side
 from metabolink.graphml.panel import scores as panel_scores
-from metabolink.graphml.ranking import known_pairs
+from metabolink.graphml.scoring import score_pairs
 from metabolink.names.entities import Entity
 from metabolink.notes import note
 from metabolink.questions.finder import Finder
@@ -164,7 +164,8 @@ def _diseases(workspace: Workspace, model_name: str | None) -> Candidates:
     model = fitted_model(workspace, run)
     note(f"Diseases are ranked by {run.model}, trained on {', '.join(run.links)}.")
     data = model.data_
-    known, scores = known_pairs(data), model.scores()
+    pairs = score_pairs(model)
+    known, scores = pairs.known, pairs.scores
     return Candidates(
         "disease", data.rows, data.columns, known, scores, model.core_rows_, run.model
     )
