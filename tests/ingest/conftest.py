@@ -20,6 +20,11 @@ FILES = {
     "go-annotations": "demo_annotations.gaf",
     "atlas": "demo_atlas.mat",
     "human-gem": "demo_reactions.xlsx",
+    "mondo": "demo_mondo.obo",
+    "hpo": "demo_hp.obo",
+    "hpo-annotations": "demo_phenotype.hpoa",
+    "hpo-genes": "demo_genes_to_phenotype.txt",
+    "diem": "demo_diem.csv",
     "ctd-genes-full": EXAMPLES / "genes_full.csv",
     "mesh-descriptors": EXAMPLES / "descriptors.xml",
     "mesh-supplements": EXAMPLES / "supplements.xml",
@@ -50,7 +55,9 @@ def check_contract(content):
             assert len(table["id"].drop_null().unique()) == len(table)
         elif name in LINKS:
             start, _, end = name.split("-")
-            assert set(table["start"].to_pylist()) <= set(content.tables[start]["id"].to_pylist())
+            if start != "Gene" or start in content.tables:  # dIEM has bare symbols
+                starts = set(content.tables[start]["id"].to_pylist())
+                assert set(table["start"].to_pylist()) <= starts
             assert set(table["end"].to_pylist()) <= set(content.tables[end]["id"].to_pylist())
             keys = [key for key in ("start", "end", "kind") if key in table.column_names]
             assert len(table.group_by(keys).aggregate([])) == len(table)

@@ -213,7 +213,7 @@ def test_inexact_matches_and_repeats_under_other_names_are_kept_for_the_summary(
             "id, though the row's name is that of Urea (HMDB0000294)",
         ),
     ]
-    assert tables["repeated_rows"] == [{"line": 3}]
+    assert tables["repeated_rows"] == [{"line": 3, "adds_sign": False}]
     assert [row["line"] for row in tables["unplaced_rows"]] == [5]
 
 

@@ -45,9 +45,8 @@ def test_an_untidy_table_gives_the_clean_ones_result(load, sample):
 def test_a_workbook_is_read_from_the_sheet_with_the_table(load):
     table = [[], ["Links"], [None, "metabolite", "OMIM"], [None, "Cortisol", 201910]]
     content = load(workbook([["Read me"], ["Some", "notes"]], table))
-    assert content.rows["disease_link_rows"] == [
-        {"line": 4, "metabolite": "Cortisol", "name": None, "disease_id": "OMIM:201910"}
-    ]
+    assert links(content) == [("Cortisol", None, "OMIM:201910")]
+    assert content.values("disease_link_rows", "line") == [(4,)]
     assert content.values("Disease", "name", "omim_id") == [(None, "201910")]
 
 
@@ -91,9 +90,10 @@ def test_columns_can_be_named(load):
 @pytest.mark.parametrize("header", ["measure,drug", "Metabolite,Drug class", "metabolite,target"])
 def test_a_table_of_drugs(load, header):
     content = load(f"{header}\nGlc,A_Metformin\n")
-    assert content.rows == {
-        "drug_link_rows": [{"line": 2, "measure": "Glc", "drug": "A_Metformin"}]
-    }
+    assert list(content.rows) == ["drug_link_rows"]
+    assert content.values("drug_link_rows", "line", "measure", "drug") == [
+        (2, "Glc", "A_Metformin")
+    ]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metabolink.errors import NameNotResolvedError
-from metabolink.names.entities import disease_resolver, metabolite_resolver, term_resolver
+from metabolink.names.diseases import DiseaseResolver
+from metabolink.names.entities import metabolite_resolver, term_resolver
 from metabolink.names.spelling import other_ids, words
 from metabolink.store.tables import table_of_rows
 
@@ -155,13 +156,13 @@ def test_a_diseases_abbreviation_counts_only_from_the_table():
 )
 def test_a_suggestion_is_a_misspelling_or_a_part(text, names):
     known = ["Bell palsy", "Alzheimer's disease", "Maple syrup urine disease", "Phenylketonuria"]
-    diseases = disease_resolver(table_of_rows("Disease", [{"id": n, "name": n} for n in known]))
+    diseases = DiseaseResolver(table_of_rows("Disease", [{"id": n, "name": n} for n in known]))
     assert diseases.suggestions(text) == names
 
 
 def test_a_diseases_words_in_any_order():
     names = ["Diabetes mellitus type 2", "Diabetes mellitus type 1", "Ménière's disease"]
-    diseases = disease_resolver(table_of_rows("Disease", [{"id": n, "name": n} for n in names]))
+    diseases = DiseaseResolver(table_of_rows("Disease", [{"id": n, "name": n} for n in names]))
     assert diseases.one("Type II diabetes mellitus").name == names[0]
     assert diseases.one("meniere disease").name == names[2]
 

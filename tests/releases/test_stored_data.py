@@ -79,3 +79,18 @@ def test_the_users_additions_outlast_a_later_load(opened, tmp_path):
         "MATCH ()-[r:ASSOCIATED_WITH]->(:Disease {name: 'Sepsis'}) RETURN r.source AS source"
     )
     assert {"cohort", "later"} <= set(sepsis["source"])
+
+
+def test_status_says_what_to_load_again_for_directions(opened, demo_files):
+    kg, _ = opened
+    signed = "MATCH ()-[r:ASSOCIATED_WITH {source: 'hmdb'}]->() RETURN count(r.direction) AS n"
+    steps = kg.status("sources").set_index("name")["detail"]
+    assert "directions: " in steps["hmdb"]
+    assert "demo-hmdb.xml" in steps["hmdb"]
+    assert kg.query(signed)["n"][0] == 0
+    kg.ingest(demo_files)
+    assert kg.query(signed)["n"][0] > 200
+    assert kg.query("MATCH (c:_Control {id: 'format'}) RETURN c.version AS n")["n"][0] == 2
+    assert kg.status("sources").set_index("name")["detail"].isna()["hmdb"]
+    pku = kg.query("MATCH (:Cohort)-[:STUDIES]->(d) RETURN d.clinic, d.mondo_id")
+    assert pku.to_numpy().tolist() == [["Tuesdays", "MONDO:9900004"]]

@@ -124,11 +124,25 @@ class KnowledgeGraph(Connection):
             forget(self.graph, one)
         return self.status("sources")
 
-    def map(self, disease: Names, term: str | None) -> pd.DataFrame:
-        """Map a disease to a term for good, or with `None` to no term."""
+    def link(
+        self,
+        metabolite: Names,
+        target: str,
+        *,
+        direction: str | None = None,
+        reject: bool = False,
+        undo: bool = False,
+    ) -> pd.DataFrame:
+        """Assert, sign or reject one pair for good, or with `undo` take that back."""
+        from metabolink.questions.corrections import link_pairs
+
+        return frame(link_pairs(self.workspace, names(metabolite), target, direction, reject, undo))
+
+    def map(self, disease: Names, term: str | None = None, *, undo: bool = False) -> pd.DataFrame:
+        """Map a disease to a term for good, or with `None` to no term. `undo` takes that back."""
         from metabolink.questions.corrections import map_diseases
 
-        return frame(map_diseases(self.workspace, names(disease), term))
+        return frame(map_diseases(self.workspace, names(disease), term, undo))
 
     def train(
         self,

@@ -129,17 +129,36 @@ def forget(source: str) -> None:
 @click.argument("disease")
 @click.argument("term", required=False)
 @click.option("--none", is_flag=True, help="Map the disease to no term.")
+@click.option("--undo", is_flag=True, help="Take your correction back.")
 @result_options
-def map_disease(disease: str, term: str | None, none: bool) -> None:
+def map_disease(disease: str, term: str | None, none: bool, undo: bool) -> None:
     """Correct the vocabulary term of a disease, for good.
 
     \b
     Example:
       metabolink map "Phenylketonuria" MESH:D010661
     """
-    if none == (term is not None):
-        raise click.UsageError("Give either a TERM or --none.")
-    show(connected().map(disease, term))
+    if none + undo + (term is not None) != 1:
+        raise click.UsageError("Give one of a TERM, --none and --undo.")
+    show(connected().map(disease, term, undo=undo))
 
 
-COMMANDS = [ingest, status, forget, map_disease]
+@click.command()
+@click.argument("metabolite")
+@click.argument("target")
+@click.option("--direction", metavar="up|down", help="Which way the metabolite goes.")
+@click.option("--reject", is_flag=True, help="The pair is no link, whatever the sources say.")
+@click.option("--undo", is_flag=True, help="Take back what you said of this pair.")
+@result_options
+def link(metabolite: str, target: str, direction: str | None, reject: bool, undo: bool) -> None:
+    """Assert, sign or reject one pair, for good. TARGET is a disease or a drug.
+
+    \b
+    Example:
+      metabolink link tyrosine PKU --direction down
+      metabolink link tyrosine PKU --undo
+    """
+    show(connected().link(metabolite, target, direction=direction, reject=reject, undo=undo))
+
+
+COMMANDS = [ingest, status, forget, link, map_disease]

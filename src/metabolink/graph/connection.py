@@ -13,7 +13,7 @@ from neo4j import exceptions
 
 from metabolink.errors import DatabaseError, MetabolinkError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RETRY_SECONDS = 5
 CLUSTER_RETRY_SECONDS = 90  # electing a new leader can take over 20
 UNANSWERED_COMMITS = 10  # of one transaction, before giving up

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from metabolink.graphml.data import Array, Dataset, Diseases
 
 # The other ways to a term are by its id, its name or the user's word, and count as 0.
-_INDIRECTNESS = {"synonym": 1, "omim": 2}
+_INDIRECTNESS = {"synonym": 1, "mondo": 1, "omim": 2}
 
 
 class Identity(NamedTuple):
@@ -23,6 +23,7 @@ class Identity(NamedTuple):
     term: str | None
     method: str | None  # how it was mapped to the term
     in_hmdb: bool
+    twin_of: str | None = None  # the first name of its concept in Mondo
 
     @property
     def key(self) -> str:
@@ -34,12 +35,13 @@ class Identity(NamedTuple):
 
 
 def twin_numbers(diseases: Sequence[Identity]) -> Array:
-    """Twins share a number: they have one OMIM id, or both stand for one term."""
+    """Twins share a number: they have one concept or OMIM id, or both stand for one term."""
     by_term = defaultdict(list)
     for disease in diseases:
         by_term[disease.term].append(disease)
     standing = {one for on_term in by_term.values() for one in _standing_for_term(on_term)}
     return _joined(
+        [disease.twin_of or disease.id for disease in diseases],
         [disease.omim_id for disease in diseases],
         [disease.term if disease in standing else None for disease in diseases],
     )

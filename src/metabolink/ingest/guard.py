@@ -5,7 +5,7 @@ from collections import Counter
 from metabolink.errors import InputError
 from metabolink.ingest.plan import Load
 from metabolink.store.compare import differing
-from metabolink.store.schema import LINKS, NODES, SCHEMAS, SLOTS
+from metabolink.store.schema import FINDING, GIVEN, LINKS, NODES, SCHEMAS, SLOTS
 from metabolink.store.source_tables import Store
 from metabolink.store.tables import Tables
 from metabolink.wording import option
@@ -17,18 +17,19 @@ def refuse_large_removal(store: Store, load: Load, content: Tables) -> None:
     held: Counter[str] = Counter()
     removed: Counter[str] = Counter()
     for part in store.given_by(load.slot):
-        if part.name in NODES:
+        name = part.name.removeprefix(GIVEN)
+        if name in NODES:
             if load.slot not in SLOTS:  # a user's records are the rows
                 continue
             group, identity = "records", ["id"]
-        elif part.name in LINKS:
+        elif name in LINKS:
             group = "known links" if "ASSOCIATED_WITH" in part.name else "links"
             identity = ["start", "end"]
         else:
-            details = ("line", "pubmed_ids")
+            details = ("line", "pubmed_ids", "synonyms", "xrefs", "parents", *FINDING)
             group, identity = "links", [c for c in SCHEMAS[part.name].names if c not in details]
         old = store.table(load.slot, part.name).select(identity)
-        new = content.tables.get(part.name, SCHEMAS[part.name].empty_table()).select(identity)
+        new = content.tables.get(name, SCHEMAS[part.name].empty_table()).select(identity)
         held[group] += len(old)
         if not old.equals(new):
             removed[group] += len(differing([old, new])[0])

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any
 
 from metabolink.errors import InputError
@@ -12,16 +13,18 @@ from metabolink.graph.server import LocalServer
 from metabolink.graph.writer import Writer, ensure_schema, writing
 from metabolink.ingest.guard import refuse_large_removal
 from metabolink.ingest.linking import link
+from metabolink.ingest.migration import keep_tables_as_given
 from metabolink.ingest.plan import Load
 from metabolink.ingest.sources import SOURCES, read
 from metabolink.notes import note
 from metabolink.store.edits import NAMES_SHOWN, describe_edits
-from metabolink.store.schema import LINKS, NODES
-from metabolink.store.source_tables import LINKING, USER, Store
+from metabolink.store.schema import LINKS, NODES, given
+from metabolink.store.source_tables import LINKING, Store
 from metabolink.store.sources import (
     FINISH_CHANGE,
     LINK_TABLES,
     LINKING_VERSION,
+    RECORD_FORMAT,
     RECORD_SOURCES,
     Source,
     has_newer_linking,
@@ -35,7 +38,7 @@ from metabolink.store.sync import (
     synchronise,
     worth_importing,
 )
-from metabolink.store.tables import Tables, table
+from metabolink.store.tables import Tables
 
 
 def ingest(
@@ -46,7 +49,7 @@ def ingest(
     With `replace`, an unchanged file is written afresh if the graph was edited through Cypher.
     """
     with writing(graph) as writer:
-        store, before = Store(graph), stored_sources(graph)
+        store, before = _migrated(graph), stored_sources(graph)
         outcomes = {load.slot: _outcome(load, before.get(load.slot)) for load in loads}
         fresh = [load for load in loads if outcomes[load.slot] in ("loaded", "updated")]
         contents = already_read or read_all(fresh)
@@ -90,8 +93,7 @@ def create(server: LocalServer, contents: dict[Load, Tables]) -> bool:
 
 
 def forget(graph: Graph, slot: str) -> None:
-    with writing(graph) as writer:
-        store, sources = Store(graph), stored_sources(graph)
+    with changing(graph) as (store, sources):
         slot = slot if slot in sources else {s.lower(): s for s in sources}.get(slot.lower(), slot)
         if slot not in sources:
             raise InputError(
@@ -99,20 +101,21 @@ def forget(graph: Graph, slot: str) -> None:
             )
         store.stage(store.given_by(slot), {}, None)
         sources[slot]["state"] = "forgetting"
+
+
+@contextmanager
+def changing(graph: Graph) -> Iterator[tuple[Store, dict[str, Source]]]:
+    """Commit what the caller stages in the store, and changes in the sources."""
+    with writing(graph) as writer:
+        store, sources = _migrated(graph), stored_sources(graph)
+        yield store, sources
         _commit(writer, store, sources)
 
 
-def correct(graph: Graph, disease_id: str, term_id: str | None) -> None:
-    """Map a disease to this term, or to none, whatever is loaded later."""
-    with writing(graph) as writer:
-        store = Store(graph)
-        earlier = zip(*store.table(USER, "correction_rows").to_pydict().values(), strict=True)
-        terms = dict(sorted((dict(earlier) | {disease_id: term_id}).items()))
-        rows = table(
-            "correction_rows", {"disease_id": list(terms), "term_id": list(terms.values())}
-        )
-        store.stage([], {(USER, "correction_rows"): rows}, None)
-        _commit(writer, store, stored_sources(graph))
+def _migrated(graph: Graph) -> Store:
+    store = Store(graph)
+    keep_tables_as_given(store)
+    return store
 
 
 def _outcome(load: Load, source: Source | None) -> str:
@@ -145,7 +148,7 @@ def _read(load: Load) -> Tables:
 
 def _stage(store: Store, contents: dict[Load, Tables]) -> dict[str, Source]:
     for load, content in contents.items():
-        tables = {(load.slot, name): rows for name, rows in content.tables.items()}
+        tables = {(load.slot, given(name)): rows for name, rows in content.tables.items()}
         store.stage(store.given_by(load.slot), tables, None)
     return {load.slot: _describe(load, content) for load, content in contents.items()}
 
@@ -200,7 +203,7 @@ def _apply(writer: Writer, store: Store, sources: dict[str, Source]) -> None:
     """Store the tables, then change the graph. Cut off in between, any later commit finishes."""
     ensure_schema(writer.graph, constraints())
     rows = [source | _counts(store, slot) for slot, source in sources.items()]
-    store.save(writer, [(RECORD_SOURCES, {"rows": rows})])
+    store.save(writer, [(RECORD_SOURCES, {"rows": rows}), RECORD_FORMAT])
     if (restored := synchronise(writer, store)) and not store.was_cut_off:
         more = f" and {len(restored) - NAMES_SHOWN:,} more" * (len(restored) > NAMES_SHOWN)
         listing = ", ".join(restored[:NAMES_SHOWN]) + more
@@ -214,5 +217,6 @@ def _counts(store: Store, slot: str) -> dict[str, Any]:
         "nodes": sum(rows.get(name, 0) for name in NODES),
         "relationships": sum(rows.get(name, 0) for name in LINKS),
         "links": sum(rows.get(names[0], 0) for names in LINK_TABLES.values()),
+        "tasks": [task for task, names in LINK_TABLES.items() if names[0] in rows],
         "unplaced": rows.get("unplaced_rows", 0),
     }

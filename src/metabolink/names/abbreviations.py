@@ -56,14 +56,6 @@ def of_compounds() -> Abbreviations:
 
 
 @cache
-def of_diseases() -> Abbreviations:
-    return Abbreviations(
-        (Meaning(row["term"], row["name"], frozenset()), _listed(row["abbreviations"]))
-        for row in read_table("disease_abbreviations.tsv")
-    )
-
-
-@cache
 def common_names() -> list[tuple[str, Meaning]]:
     """Names in wide use that HMDB's synonyms lack in some release, or give to another record."""
     return [

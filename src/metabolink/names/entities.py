@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from metabolink.names import abbreviations, drug_classes, spelling
 from metabolink.names.analytes import Analyte, MetaboliteResolver, with_markers
+from metabolink.names.disease_words import question, usual_meanings
 from metabolink.names.resolver import Entity, Lookup, Match, Resolver, Tier, entity_at
-from metabolink.names.spelling import as_written, folded, number_after, words
+from metabolink.names.spelling import as_written, folded, words
 
 __all__ = [
     "Analyte",
@@ -18,7 +19,6 @@ __all__ = [
     "Match",
     "MetaboliteResolver",
     "Resolver",
-    "disease_resolver",
     "drug_resolver",
     "measure_resolver",
     "metabolite_resolver",
@@ -31,17 +31,6 @@ def metabolite_resolver(
 ) -> MetaboliteResolver:
     """Markers that are compounds join HMDB's records under their own ids."""
     return MetaboliteResolver(with_markers(metabolites, markers) if markers else metabolites)
-
-
-def disease_resolver(diseases: pa.Table) -> Resolver:
-    lookup = Lookup(diseases)
-    tiers = [
-        Tier("id", as_written, lookup.exact("id")),
-        Tier("name", as_written, lookup.exact("name")),
-        Tier("other id", partial(number_after, "omim|mim|"), lookup.exact("omim_id")),
-        Tier("spelling", _as_words, lookup.by_words("name")),
-    ]
-    return Resolver("disease", diseases, tiers)
 
 
 def term_resolver(terms: pa.Table) -> Resolver:
@@ -87,7 +76,7 @@ def measure_resolver(measures: pa.Table) -> Resolver:
 
 
 def _as_words(text: str) -> list[str]:
-    return [words(text)]
+    return [] if text.startswith(("MESH:", "OMIM:")) else [words(text)]
 
 
 def _as_dotted(text: str) -> list[str]:
@@ -101,12 +90,11 @@ def _as_term_id(text: str) -> list[str]:
 
 
 def _abbreviated_terms(text: str) -> list[str]:
-    return [folded(meaning.id) for meaning in abbreviations.of_diseases().meanings(text)]
+    return [folded(meaning.term_id) for meaning in usual_meanings(text)]
 
 
 def _doubt_of_abbreviation(text: str, row: int) -> str | None:
-    meanings = abbreviations.of_diseases().meanings(text)
-    return abbreviations.question(meanings) if len(meanings) > 1 else None
+    return question(text)
 
 
 def _doubt_of_term(terms: pa.Table, text: str, row: int) -> str | None:

@@ -140,7 +140,7 @@ class Lookup:
 
     def __init__(self, entities: pa.Table) -> None:
         self._entities = entities
-        self._values = cache(self._flatten)
+        self.values = cache(self._flatten)
 
     def exact(self, *columns: str) -> Find:
         return partial(self._exact, columns)
@@ -159,14 +159,14 @@ class Lookup:
 
     def _exact(self, columns: tuple[str, ...], wanted: set[str]) -> dict[str, set[int]]:
         found = defaultdict(set)
-        for values in map(self._values, columns):
+        for values in map(self.values, columns):
             hits = values.filter(pc.is_in(values["value"], pa.array(wanted, pa.string())))
             for value, row in zip(*hits.to_pydict().values(), strict=True):
                 found[value].add(row)
         return found
 
     def _by_words(self, column: str, wanted: set[str]) -> dict[str, set[int]]:
-        values = self._values(column)
+        values = self.values(column)
         # Only a text that has a key's longest word can have all of its words.
         longest = {max(key.split(), key=len) for key in wanted}
         pattern = "|".join(sorted(longest)) + r"|[^\x00-\x7f]"

@@ -1,18 +1,55 @@
-"""Answers `map`: the user's own word on which term a disease has."""
+"""`link` and `map`: the user's own word on a pair, or on a disease's term."""
 
-from metabolink.errors import NameNotResolvedError
-from metabolink.ingest.load import correct
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from metabolink.errors import InputError, NameNotResolvedError
+from metabolink.ingest.corrections import Verdict, judge_pair, map_disease
+from metabolink.names.signs import parse_direction
 from metabolink.questions.workspace import Workspace
-from metabolink.store.support import Row
+from metabolink.store.mappings import terms_of
+from metabolink.wording import option
 
 
-def map_diseases(workspace: Workspace, names: list[str], term: str | None) -> list[Row]:
-    diseases = {text: workspace.finder.disease(text) for text in names}
-    for text, found in diseases.items():
-        if found.label != "Disease":
+def link_pairs(
+    workspace: Workspace,
+    metabolites: Sequence[str],
+    target: str,
+    direction: str | None,
+    reject: bool,
+    undo: bool,
+) -> list[dict[str, Any]]:
+    if sum((direction is not None, reject, undo)) > 1:
+        choices = f"{option('direction')}, {option('reject', True)} and {option('undo', True)}"
+        raise InputError(f"Give only one of {choices}.")
+    sign = None if direction is None else parse_direction(direction)
+    if direction is not None and not sign:
+        raise InputError(f"'{direction}' is no direction. Give up or down.")
+    pairs = [workspace.finder.pair(text, target) for text in metabolites]
+    for compound, found in pairs:
+        judge_pair(
+            workspace.graph, compound, found, found.label, None if undo else Verdict(sign, reject)
+        )
+    return [
+        {"metabolite_id": compound.id, "metabolite": compound.name}
+        | {"target_id": found.id, "target": found.name, "direction": sign}
+        | {"outcome": "undone" if undo else "rejected" if reject else "linked"}
+        for compound, found in pairs
+    ]
+
+
+def map_diseases(
+    workspace: Workspace, diseases: Sequence[str], term: str | None, undo: bool
+) -> list[dict[str, Any]]:
+    if undo and term is not None:
+        raise InputError(f"Give either a term or {option('undo', True)}.")
+    found = {text: workspace.finder.disease(text) for text in diseases}
+    for text, disease in found.items():
+        if disease.label != "Disease":
             raise NameNotResolvedError(f"'{text}' is a term, and no source has links for it.")
-    to = None if term is None else workspace.finder.term(term)
-    for found in diseases.values():
-        correct(workspace.graph, found.id, to.id if to else None)
-    mapped = {"term_id": to and to.id, "term": to and to.name}
-    return [{"disease": found.name} | mapped for found in diseases.values()]
+    term_id = None if term is None else workspace.finder.term(term).id
+    for disease in found.values():
+        map_disease(workspace.graph, disease, term_id, undo)
+    return terms_of(workspace.graph, [disease.id for disease in found.values()])

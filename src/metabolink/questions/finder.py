@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from metabolink.errors import NameNotResolvedError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.tasks import task_named
 from metabolink.ingest.linking.diseases import METHODS
 from metabolink.names import entities as names
+from metabolink.names.diseases import DiseaseResolver, concept_resolver
 from metabolink.names.entities import Entity, Match, MetaboliteResolver, Resolver
 from metabolink.names.spelling import folded
 from metabolink.notes import note
-from metabolink.store.mappings import diseases_on_term, others_on_same_term
+from metabolink.store.mappings import diseases_of_gene, diseases_on_term, others_on_same_term
 from metabolink.store.source_tables import Store
 
 
@@ -45,11 +46,15 @@ class Finder:
 
     @cached_property
     def diseases(self) -> Resolver:
-        return names.disease_resolver(self._store.nodes("Disease"))
+        return DiseaseResolver(self._store.nodes("Disease"), partial(diseases_of_gene, self._graph))
 
     @cached_property
     def terms(self) -> Resolver:
         return names.term_resolver(self._store.nodes("DiseaseTerm"))
+
+    @cached_property
+    def _concepts(self) -> DiseaseResolver:
+        return concept_resolver(self._store.table("mondo", "concept_rows"))
 
     def metabolite(self, text: str) -> Found:
         return _found(text, self.metabolites.one(text), "Metabolite")
@@ -70,12 +75,14 @@ class Finder:
     def disease_or_term(self, text: str) -> list[Found]:
         """One Disease; or those most directly mapped to the term so named; or else that term."""
         match = self.diseases.match(text)
-        if match.tier:
+        if match.entities or match.refusal:
             disease = _found(text, self.diseases.one(text), "Disease")
             if alike := others_on_same_term(self._graph, disease.id):
                 note(f"On the same term, with links of their own: {'; '.join(alike)}.")
             return [disease]
         term_match = self.terms.match(text)
+        if len(term_match.entities) != 1:
+            term_match = self._term_through_mondo(text) or term_match
         terms = term_match.entities
         if not terms and self.drugs.match(text).entities:
             raise NameNotResolvedError(f"'{text}' is a drug, not a disease.")
@@ -96,12 +103,28 @@ class Finder:
         note(f"'{text}' is {'; '.join(map(str, found))}, by the term {terms[0]}.{also}")
         return found
 
+    def _term_through_mondo(self, text: str) -> Match | None:
+        """Mondo knows more names and ids than the vocabulary does."""
+        found = self._concepts.match(text).entities
+        if len(found) != 1:
+            return None
+        mesh_ids = [one for one in self._concepts.other_ids(found[0]) if one.startswith("MESH:")]
+        matches = self.terms.match_all([*mesh_ids, found[0].name]).values()
+        unknown = Match(text, refusal=f"{found[0]}, of which no loaded source says anything")
+        return next((match for match in matches if len(match.entities) == 1), unknown)
+
     def disease(self, text: str) -> Found:
         """As `disease_or_term`, where only one will do."""
         found = self.disease_or_term(text)
         if len(found) > 1:
             raise NameNotResolvedError(self.diseases.problem(Match(text, list(found))))
         return found[0]
+
+    def pair(self, compound: str, target: str) -> tuple[Found, Found]:
+        """A metabolite and a disease, or a measure and a drug."""
+        if self.drugs.match(target).entities and not self.diseases.match(target).entities:
+            return self.measure(compound), self.drug(target)
+        return self.metabolite(compound), self.disease(target)
 
     def target_ids(self, task: str, texts: Sequence[str]) -> list[str]:
         if task_named(task).target_label == "Drug":

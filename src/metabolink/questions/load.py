@@ -15,7 +15,7 @@ from metabolink.notes import note
 from metabolink.questions import status
 from metabolink.store.mappings import targets_only_in
 from metabolink.store.schema import SLOTS
-from metabolink.store.source_tables import Store
+from metabolink.store.source_tables import USER, Store
 from metabolink.store.sources import stored_sources
 from metabolink.store.support import Row
 from metabolink.wording import call, first_few, on_lines
@@ -27,6 +27,7 @@ TARGETS_SHOWN = 5
 
 _COUNTS = ("release", "records", "nodes", "relationships", "links", "task", "unplaced")
 _REPEATED = "repeated link under another name"
+_MERGED = "repeated link (its direction and fluid are merged)"
 
 
 def download(sources: list[str], folder: Path | None, replace: bool) -> list[Row]:
@@ -48,7 +49,8 @@ def demo_folder(graph: Graph | None) -> Iterator[Path]:
     from metabolink.ingest.demo_files import write_demo_files
 
     loaded = stored_sources(graph) if graph else {}
-    if other := [name for name, one in loaded.items() if not one["file"].startswith(DEMO_PREFIX)]:
+    files = {name: source["file"] for name, source in loaded.items() if name != USER}
+    if other := [name for name, file in files.items() if not file.startswith(DEMO_PREFIX)]:
         raise InputError(
             f"This database holds other data ({', '.join(other)}), which the demo would mix "
             f"with.\nGive it one of its own: {call('demo', db='NEW_NAME')}"
@@ -77,8 +79,7 @@ def _summary_rows(graph: Graph, outcomes: dict[str, str]) -> list[Row]:
         if (slot := source["name"]) not in outcomes:
             continue
         left_out = [source["left_out"]]
-        if repeats := len(store.table(slot, "repeated_rows")):
-            left_out.append(f"{repeats:,} {_REPEATED}")
+        left_out += [f"{len(lines):,} {why}" for why, lines in _repeats(store, slot).items()]
         rows.append(
             {"source": slot, "outcome": outcomes[slot]}
             | {column: source[column] for column in _COUNTS}
@@ -96,7 +97,7 @@ def _summary_notes(graph: Graph, outcomes: dict[str, str]) -> list[str]:
         own = []
         if slot in outcomes:
             own += source.get("notes", [])
-            if lines := store.table(slot, "repeated_rows")["line"].to_pylist():
+            if lines := _repeats(store, slot).get(_REPEATED):
                 own.append(f"Left out, {_REPEATED}: {on_lines(lines)}.")
         if slot in outcomes or is_rematched:
             own += _inexact_matches(store, slot)
@@ -112,6 +113,13 @@ def _summary_notes(graph: Graph, outcomes: dict[str, str]) -> list[str]:
                 "use its name."
             )
     return notes
+
+
+def _repeats(store: Store, slot: str) -> dict[str, list[int]]:
+    lines = defaultdict(list)
+    for row in store.table(slot, "repeated_rows").to_pylist():
+        lines[_MERGED if row["adds_sign"] else _REPEATED].append(row["line"])
+    return lines
 
 
 def _why_unplaced(store: Store, slot: str) -> str | None:

@@ -48,7 +48,8 @@ def _upgrade_step(source: Source) -> str | None:
         name = None if source["id"] in SLOTS else source["id"]
         options = ", with its options as before" if source.get("read_with") else ""
         command = command_line("ingest", source["file"], name=name)
-        return f"Its reader was mended. Load it again{options}: {command}"
+        why = "to get its links' directions" if source.get("task") else "as its reader was mended"
+        return f"Load it again{options}, {why}: {command}"
     if has_newer_linking(source) and (source.get("task") or source["unplaced"]):
         return "Names are matched better now. The next ingest, of any file, applies that."
     return None

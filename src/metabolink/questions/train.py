@@ -38,8 +38,9 @@ from metabolink.store.inputs import (
     link_sources,
     tasks_with_links,
 )
-from metabolink.store.links import Neighbours, scored_targets, write_back
+from metabolink.store.links import Neighbours, rejected_pairs, scored_targets, write_back
 from metabolink.store.runs import METABOLITE_TOP, MODEL_VERSION, TARGET_TOP, Run, stored_runs
+from metabolink.store.sides import positions
 from metabolink.store.sources import consistent_read, require_finished
 from metabolink.wording import call, option
 
@@ -161,7 +162,7 @@ def _fit(
     metabolite_top = _as_many_as_fit(METABOLITE_TOP, len(data.rows))
     with progress(f"Fitting {model.name} on {data.links.nnz:,} {task} links"):
         model.fit(data)
-        predicted = _predictions(model, top, metabolite_top)
+        predicted = _predictions(model, top, metabolite_top, rejected_pairs(graph))
         neighbours = [_neighbours(data, "rows"), _neighbours(data, "columns")]
     run = Run(
         id=f"{task}-{model.name}-{uuid.uuid4().hex[:8]}",
@@ -212,13 +213,19 @@ def _as_many_as_fit(wanted: int, entities: int) -> int:
     return max(1, min(wanted, MOST_LINKS // EXTRA_LINKS_DIVISOR // entities))
 
 
-def _predictions(model: Model, top: int, metabolite_top: int) -> pa.Table:
+def _predictions(
+    model: Model, top: int, metabolite_top: int, rejected: set[tuple[str, str]]
+) -> pa.Table:
     pairs = score_pairs(model)
-    data, scores, known = model.data_, pairs.scores, pairs.known
+    data, scores, settled = model.data_, pairs.scores, pairs.known.copy()
+    row_at, column_at = positions(data.rows.ids), positions(data.columns.ids)
+    for row, column in rejected:
+        if row in row_at and column in column_at:
+            settled[row_at[row], column_at[column]] = True
     if not np.isfinite(scores).all():
         raise InputError(f"{model.name} diverged with these settings. Nothing was changed.")
-    rank = ranks(scores, known)
-    chosen = ((rank > 0) & (rank <= top)) | best_in_rows(scores, known, metabolite_top)
+    rank = ranks(scores, settled)
+    chosen = ((rank > 0) & (rank <= top)) | best_in_rows(scores, settled, metabolite_top)
     rows, columns = np.nonzero(chosen)
     return pa.table(
         {

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from metabolink.graph.connection import Graph
-from metabolink.store.schema import LINKS
+from metabolink.store.schema import CATALOGUES, LINKS
 from metabolink.wording import call
 
 NAMED_LABELS = ("Metabolite", "Disease", "DiseaseTerm", "Drug", "Measure")
@@ -31,6 +31,12 @@ def has_id(node: str) -> str:
 def name_of(node: str) -> str:
     """A Cypher expression: the node's name, or else its id."""
     return f"coalesce(toStringOrNull({node}.name), toStringOrNull({node}.id), 'unnamed')"
+
+
+def is_named_by_a_source(disease: str) -> str:
+    """A Cypher condition: the disease is more than an entry of HPO's catalogue."""
+    sources = f"toStringList([] + coalesce({disease}.sources, ''))"
+    return f"any(source IN {sources} WHERE NOT source IN {list(CATALOGUES)})"
 
 
 def link_surplus(graph: Graph) -> dict[str, int]:

@@ -58,6 +58,7 @@ def tasks_with_links(graph: Graph, chosen: Sequence[str] | None = None) -> list[
 def sources_read(graph: Graph, task: str, links: Sequence[str] | None) -> dict[str, Source]:
     sources = stored_sources(graph)
     names = {name for group in needs(task).values() for name in group}
+    names.add(USER)  # who may have rejected or signed any source's links
     names.update(links or _with_links(sources, task))
     return {name: source for name, source in sources.items() if name in names}
 
@@ -71,8 +72,8 @@ def input_stamps(graph: Graph, task: str, links: Sequence[str] | None) -> list[s
         for name, source in read.items()
     ]
     if TASKS[task].annotated:
-        query = "MATCH (p:_Part {owner: $owner, current: true}) RETURN p.blob"
-        stamps += [f"corrections: {digest}" for (digest,) in graph.read(query, owner=USER)]
+        query = "MATCH (p:_Part {name: 'correction_rows', current: true}) RETURN p.blob"
+        stamps += [f"corrections: {digest}" for (digest,) in graph.read(query)]
         # Another table can give one of these diseases a MeSH or OMIM id.
         [(mappings,)] = graph.read(_MAPPINGS, sources=list(links or _with_links(read, task)))
         stamps.append(f"mappings: {_digest(mappings)}")
@@ -134,4 +135,8 @@ def _digest(content: object) -> str:
 
 
 def _with_links(sources: dict[str, Source], task: str) -> list[str]:
-    return [name for name, s in sources.items() if s.get("task") == task and s["links"]]
+    return [
+        name
+        for name, s in sources.items()
+        if s["links"] and task in s.get("tasks", [s.get("task")])
+    ]

@@ -36,10 +36,24 @@ def known_link_rows(graph: Graph, task: str, chosen: Sequence[str]) -> list[Reco
     query = f"""
         MATCH (m:{TASKS[task].row_label})-[r:ASSOCIATED_WITH]->(t:{TASKS[task].target_label})
         WHERE {IS_CHOSEN} AND {has_id("m")} AND {has_id("t")}
-        RETURN {_PAIR}, coalesce(toStringOrNull(r.source), 'Cypher') AS source
+        RETURN {_PAIR}, coalesce(toStringOrNull(r.source), 'Cypher') AS source,
+            toStringOrNull(r.direction) AS direction, {_joined("r.up_in")} AS up_in,
+            {_joined("r.down_in")} AS down_in, toFloatOrNull(r.frequency) AS frequency,
+            toStringOrNull(t.omim_id) AS omim_id, toStringOrNull(t.mondo_id) AS mondo_id
         ORDER BY target_id, metabolite_id, source
     """
     return graph.read(query, chosen=list(chosen) or None)
+
+
+def _joined(fluids: str) -> str:
+    """A Cypher expression: the list as one text, or null."""
+    items = f"toStringList([] + {fluids})"
+    return f"reduce(text = {items}[0], fluid IN {items}[1..] | text + ';' + fluid)"
+
+
+def rejected_pairs(graph: Graph) -> set[tuple[str, str]]:
+    """The pairs that the user has said are no links."""
+    return set(map(tuple, graph.read("MATCH (m)-[:REJECTED]->(t) RETURN m.id, t.id")))
 
 
 def predicted_link_rows(
@@ -58,6 +72,7 @@ def predicted_link_rows(
             (t:{task.target_label} {"{id: $target}" if target else ""})
         WHERE {"true" if metabolite else "p.rank <= $depth"}
             AND p.score IS :: FLOAT NOT NULL AND {has_id("m")} AND {has_id("t")}
+            AND NOT EXISTS {{ (m)-[:REJECTED]->(t) }}
         RETURN {_PAIR}, p.score AS score, p.rank AS rank, false AS known, p.model AS model,
             p.reason AS reason
         ORDER BY score DESC, {"" if metabolite else "rank,"} target_id

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from metabolink.graph.connection import Graph
-from metabolink.store.edits import has_id, name_of
+from metabolink.store.edits import has_id, is_named_by_a_source, name_of
 
-_SAME_TERM = f"[(d)-[:MAPS_TO]->()<-[:MAPS_TO]-(other) | {name_of('other')}]"
+_SAME_TERM = f"""
+[(d)-[:MAPS_TO]->()<-[:MAPS_TO]-(other) WHERE EXISTS {{ (other)<-[:ASSOCIATED_WITH]-() }}
+    | {name_of("other")}]
+"""
 
 
 class TermMapping(NamedTuple):
@@ -20,14 +23,33 @@ class TermMapping(NamedTuple):
 
 
 def term_mappings(graph: Graph) -> list[TermMapping]:
-    query = """
-        MATCH (d:Disease) OPTIONAL MATCH (d)-[r:MAPS_TO]->(t)
-        OPTIONAL MATCH (other:DiseaseTerm {id: r.omim_term_id})
+    """Without HPO's own diseases, thousands of which are too rare to have a term."""
+    query = f"""
+        MATCH (d:Disease) WHERE {is_named_by_a_source("d")} OPTIONAL MATCH (d)-[r:MAPS_TO]->(t)
+        OPTIONAL MATCH (other:DiseaseTerm {{id: r.omim_term_id}})
         RETURN d.name,
             CASE WHEN r IS NOT NULL THEN coalesce(toStringOrNull(r.method), 'Cypher') END,
             t.id, t.name, d.omim_id, other.id, other.name ORDER BY d.id
     """
     return [TermMapping(*record) for record in graph.read(query)]
+
+
+def terms_of(graph: Graph, diseases: list[str]) -> list[dict[str, str | None]]:
+    query = """
+        UNWIND $diseases AS id MATCH (d:Disease {id: id}) OPTIONAL MATCH (d)-[:MAPS_TO]->(t)
+        RETURN d.name AS disease, t.id AS term_id, t.name AS term
+    """
+    return [record.data() for record in graph.read(query, diseases=diseases)]
+
+
+def diseases_of_gene(graph: Graph, symbol: str) -> list[str]:
+    """A former symbol counts unless another gene has it now."""
+    query = """
+        MATCH (g:Gene)
+        WHERE g.id = $symbol OR ($symbol IN g.aliases AND NOT EXISTS { (:Gene {id: $symbol}) })
+        MATCH (g)-[:IMPLICATED_IN]->(d:Disease) WHERE d.sources IS NOT NULL RETURN DISTINCT d.id
+    """
+    return [disease for (disease,) in graph.read(query, symbol=symbol)]
 
 
 def diseases_on_term(graph: Graph, term: str, methods: Sequence[str]) -> list[tuple[str, str, str]]:

@@ -13,7 +13,7 @@ from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Correlated, Diseases, Genes, Metabolites, Terms
 from metabolink.graphml.twins import Identity, twin_numbers
-from metabolink.store.edits import HOW_TO_RESTORE, has_id, name_of
+from metabolink.store.edits import HOW_TO_RESTORE, has_id, is_named_by_a_source, name_of
 
 
 def _text(value: str) -> str:
@@ -55,10 +55,13 @@ _DISEASES = f"""
 UNWIND $ids AS id MATCH (d:Disease {{id: id}})
 RETURN {name_of("d")}, head([(d)-[:MAPS_TO]->(t) | t.id])
 """
+# A catalogue's diseases are distinct by their ids, whichever terms they share.
 _IDENTITIES = f"""
 MATCH (d:Disease) WHERE {has_id("d")}
-RETURN d.id, toStringOrNull(d.omim_id), head([(d)-[:MAPS_TO]->(t) | toStringOrNull(t.id)]),
-    head([(d)-[r:MAPS_TO]->() | toStringOrNull(r.method)]), 'hmdb' IN {_texts("d.sources")}
+RETURN d.id, toStringOrNull(d.omim_id),
+    head([(d)-[:MAPS_TO]->(t) WHERE {is_named_by_a_source("d")} | toStringOrNull(t.id)]),
+    head([(d)-[r:MAPS_TO]->() | toStringOrNull(r.method)]), 'hmdb' IN {_texts("d.sources")},
+    toStringOrNull(d.twin_of)
 ORDER BY d.id
 """
 

@@ -117,6 +117,10 @@ class Store:
         versions = [Part(part.owner, part.name, current=False), replace(part, current=False)]
         self._earlier.setdefault((part.owner, part.name), []).extend(versions)
 
+    def put(self, part: Part) -> None:
+        """Record a part whose content is stored, and written to the graph, already."""
+        self._current[part.owner, part.name] = part
+
     def staged(self) -> list[Key]:
         return list(self._staged)
 

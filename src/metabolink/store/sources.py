@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from metabolink.errors import NameNotResolvedError, NotReadyError
-from metabolink.graph.connection import Graph
+from metabolink.graph.connection import FORMAT_VERSION, Graph
 from metabolink.graph.writer import Statement
 from metabolink.store.edits import own_nodes
 from metabolink.store.schema import DECLARED, SLOTS
@@ -19,11 +19,15 @@ LINK_TABLES = {
 }
 
 # Raise this when a linking step, or the matching of names, places the same rows differently.
-LINKING_VERSION = 2
+LINKING_VERSION = 3
 
 # A user's own nodes may have this label too.
 IS_SOURCE = "s.id IS :: STRING NOT NULL AND (s.checksum IS NOT NULL OR s.state IS NOT NULL)"
 RECORD_SOURCES = "UNWIND $rows AS row MERGE (s:Source {id: row.id}) SET s = row"
+RECORD_FORMAT: Statement = (
+    "MATCH (c:_Control {id: 'format'}) SET c.version = $version",
+    {"version": FORMAT_VERSION},
+)
 FINISH_CHANGE: list[Statement] = [
     ("MATCH (s:Source {state: 'forgetting'}) DETACH DELETE s", {}),
     (f"MATCH (s:Source) WHERE {IS_SOURCE} SET s.state = 'ready'", {}),
@@ -72,7 +76,7 @@ def require_finished(graph: Graph) -> None:
     if busy or graph.read("MATCH (p:_Part {current: false}) RETURN 1 LIMIT 1"):
         raise NotReadyError(
             f"A change to {', '.join(busy) or 'the mappings'} is under way, or was cut off.\n"
-            "Wait for it, or run that ingest, forget or map command again to finish it."
+            "Wait for it, or run that ingest, forget, map or link command again to finish it."
         )
 
 

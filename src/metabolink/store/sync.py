@@ -18,6 +18,7 @@ from metabolink.graph.offline import Links, import_graph
 from metabolink.graph.server import LocalServer
 from metabolink.graph.writer import Writer, ensure_schema, unique_ids
 from metabolink.store.compare import among, differing
+from metabolink.store.merges import carry_over
 from metabolink.store.schema import LINKS, NODES, SHARED_TYPES
 from metabolink.store.source_tables import Key, Store
 
@@ -65,6 +66,7 @@ def synchronise(writer: Writer, store: Store) -> list[str]:
     # Deletions side by side would deadlock.
     run_jobs(writer, "Removing relationships", removals, lanes=1)
     run_jobs(writer, "Writing relationships", additions)
+    carry_over(writer, store)
     run_jobs(writer, "Removing nodes", [delete for _, delete in nodes], lanes=1)
     writer.graph.read("CALL db.awaitIndexes(3600)")
     return [one for ids in deleted.values() for one in ids.to_pylist()]

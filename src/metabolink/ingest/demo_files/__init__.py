@@ -21,7 +21,7 @@ from pathlib import Path
 
 def write_demo_files(folder: Path) -> None:
     """Write one file for each source, with the same bytes every time."""
-    from metabolink.ingest.demo_files import atlas, hmdb, human_gem, vocabularies
+    from metabolink.ingest.demo_files import atlas, hmdb, human_gem, rare_diseases, vocabularies
 
     files = {
         "demo_hmdb.xml": hmdb.metabolites_xml().encode(),
@@ -31,6 +31,11 @@ def write_demo_files(folder: Path) -> None:
         "demo_ctd_chemicals.tsv": vocabularies.curated_chemicals().encode(),
         "demo_go.obo": vocabularies.ontology().encode(),
         "demo_annotations.gaf": vocabularies.gene_annotations().encode(),
+        "demo_mondo.obo": rare_diseases.mondo().encode(),
+        "demo_hp.obo": rare_diseases.phenotype_ontology().encode(),
+        "demo_phenotype.hpoa": rare_diseases.phenotype_annotations().encode(),
+        "demo_genes_to_phenotype.txt": rare_diseases.disease_genes().encode(),
+        "demo_diem.csv": rare_diseases.biomarker_library().encode(),
         "demo_atlas.mat": atlas.matlab_file(),
         "demo_reactions.xlsx": human_gem.workbook(),
     }

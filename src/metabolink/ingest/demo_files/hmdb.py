@@ -50,6 +50,7 @@ _PATHWAYS = {
     "00650": "Ketone body metabolism",
     "00790": "Pterin synthesis",
 }
+_RAISED, _LOWERED = 4, 0.25  # stand-ins for concentrations, which say only the direction
 
 Content = str | list[tuple[str, Any]]  # an element's text, or its children
 
@@ -82,6 +83,11 @@ def _record(metabolite: dict[str, str], diseases: list[dict[str, str]]) -> Conte
         for number in metabolite["pathways"].split()
     ]
     places = [("biospecimen", biospecimen) for biospecimen in biospecimens]
+    abnormal = [
+        _level(biospecimens[0], fold_change, "patient_information", row["name"])
+        for row in diseases
+        for fold_change in [_LOWERED if metabolite["name"] in items(row["lowered"]) else _RAISED]
+    ]
     return [
         ("version", "demo"),
         ("accession", f"HMDB{metabolite['number']:0>7}"),
@@ -96,6 +102,8 @@ def _record(metabolite: dict[str, str], diseases: list[dict[str, str]]) -> Conte
         ("inchikey", inchikey),
         ("taxonomy", [("super_class", super_class), ("class", chemical_class)]),
         ("biological_properties", [("biospecimen_locations", places), ("pathways", pathways)]),
+        ("normal_concentrations", [_level(biospecimens[0], 1, "subject_condition", "Normal")]),
+        ("abnormal_concentrations", abnormal),
         (
             "diseases",
             [("disease", [("name", row["name"]), ("omim_id", row["omim_id"])]) for row in diseases],
@@ -106,6 +114,11 @@ def _record(metabolite: dict[str, str], diseases: list[dict[str, str]]) -> Conte
             [("protein", [("gene_name", gene)]) for gene in metabolite["genes"].split()],
         ),
     ]
+
+
+def _level(biospecimen: str, value: float, tag: str, condition: str) -> tuple[str, Content]:
+    measured = [("concentration_value", str(value)), ("concentration_units", "times normal")]
+    return "concentration", [("biospecimen", biospecimen), *measured, (tag, condition)]
 
 
 def _structure(smiles: str) -> tuple[str, str, str]:

@@ -6,19 +6,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metabolink.names.entities import Match, term_resolver
-from metabolink.store.schema import VOCABULARY, needs
+from metabolink.names.identifiers import disease_id
+from metabolink.store.schema import CATALOGUES, VOCABULARY, needs
 from metabolink.store.source_tables import LINKING, USER, Key, Store
-from metabolink.store.tables import table_of_rows, tuples
+from metabolink.store.tables import table_of_rows
 
 MAPS_TO = "Disease-MAPS_TO-DiseaseTerm"
-METHODS = ("user", "mesh", "name", "synonym", "omim")  # in order of precedence
+METHODS = ("user", "mesh", "name", "synonym", "mondo", "omim")  # in order of precedence
 
 
 def map_to_terms(store: Store) -> dict[Key, pa.Table]:
     terms = store.nodes("DiseaseTerm")
     known = set(terms["id"].to_pylist())
-    corrected = dict(tuples(store.table(USER, "correction_rows")))
     diseases = store.nodes("Disease").to_pylist()
+    corrected = {node: term for node, term, _ in corrections(store, diseases)}
     links = {
         disease["id"]: {"end": corrected[disease["id"]], "method": "user"}
         for disease in diseases
@@ -34,23 +35,48 @@ def map_to_terms(store: Store) -> dict[Key, pa.Table]:
     return {(LINKING, MAPS_TO): table_of_rows(MAPS_TO, rows)}
 
 
+def corrections(store: Store, diseases: list[dict[str, Any]]) -> list[tuple[str, str | None, str]]:
+    """Each correction's disease, its term, and the id that it was made under.
+
+    One made under an id that has since been merged comes first, so that the node's own wins.
+    """
+    rows = store.table(USER, "correction_rows").to_pylist()
+    nodes = {disease["id"]: disease["id"] for disease in diseases}
+    if any(row["disease_id"] not in nodes for row in rows):
+        for disease in diseases:
+            for former in [*(disease["alt_ids"] or ()), *map(disease_id, disease["aliases"] or ())]:
+                nodes.setdefault(former, disease["twin_of"] or disease["id"])
+    found = [
+        (nodes.get(r["disease_id"], r["disease_id"]), r["term_id"], r["disease_id"]) for r in rows
+    ]
+    return sorted(found, key=lambda correction: correction[0] == correction[2])
+
+
 def _map(diseases: list[dict[str, Any]], terms: pa.Table) -> dict[str, dict[str, Any]]:
-    keys = {
-        d["id"]: (d["mesh_id"] or "", d["name"], f"OMIM:{d['omim_id']}" if d["omim_id"] else "")
-        for d in diseases
-    }
+    keys = {disease["id"]: _keys(disease) for disease in diseases}
     matches = term_resolver(terms).match_all({text for texts in keys.values() for text in texts})
     links = {}
     for disease, texts in keys.items():
-        by_mesh, by_name, by_omim = (matches[text] for text in texts)
+        by_mesh, by_name, by_mondo, by_omim = (matches[text] for text in texts)
         name_method = by_name.tier if by_name.tier in METHODS else None
-        found = (("mesh", by_mesh), (name_method, by_name), ("omim", by_omim))
+        found = (("mesh", by_mesh), (name_method, by_name), ("mondo", by_mondo), ("omim", by_omim))
         for method, match in found:
             if method and (term := _only(match)):
                 other = _only(by_omim) if _only(by_omim) != term else None
                 links[disease] = {"end": term, "method": method, "omim_term_id": other}
                 break
     return links
+
+
+def _keys(disease: dict[str, Any]) -> tuple[str, str, str, str]:
+    """Its own MeSH id, its name, Mondo's MeSH id, and its OMIM id. A catalogue's ids suffice."""
+    from_mondo = (i for i in disease["alt_ids"] or () if i.startswith("MESH:"))
+    return (
+        disease["mesh_id"] or "",
+        "" if set(disease["sources"]) <= set(CATALOGUES) else disease["name"],
+        next(from_mondo, ""),
+        f"OMIM:{disease['omim_id']}" if disease["omim_id"] else "",
+    )
 
 
 def _only(match: Match) -> str | None:

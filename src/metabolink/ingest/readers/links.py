@@ -20,6 +20,7 @@ from metabolink.formats.sheet import Row, Sheet, read_sheet
 from metabolink.formats.where import columns_named, select
 from metabolink.ingest.readers import headings, naming
 from metabolink.ingest.readers.labels import Labels
+from metabolink.ingest.readers.sign_columns import Finding, SignColumns
 from metabolink.ingest.readers.targets import (
     Target,
     UnclearTargetsError,
@@ -59,7 +60,8 @@ class _LinkTable:
         self._named = [*self._metabolites, self._target, *self._ids]
         naming.check_lengths(sheet, self._named)
         self._selection = select(sheet, options.where)
-        self._labels = Labels(sheet, self._named, self._selection.columns)
+        self._signs = SignColumns(sheet, self._named)
+        self._labels = Labels(sheet, [*self._named, *self._signs.columns], self._selection.columns)
         # An export has one target a row, whatever its name holds.
         self._may_split = sheet.find("target id") is None
         self._cached_targets = cache(self._targets)
@@ -69,31 +71,34 @@ class _LinkTable:
         self._unused_id_lines: list[int] = []
 
     def tables(self) -> dict[str, pa.Table]:
-        lines, firsts, seconds, keys = [], [], [], []
+        lines, firsts, seconds, keys, findings = [], [], [], [], []
         targets: dict[str, Target] = {}
-        seen: dict[str, set[str]] = defaultdict(set)
-        for line, given, target in self._links():
+        seen: dict[str, set[tuple[str, Finding]]] = defaultdict(set)
+        for row, given, target in self._links():
             if (known := targets.setdefault(target.id, target)) != target:
                 targets[target.id] = known.completed_by(target)
-            if given[0] in seen[target.id]:
-                self.left_out["repeated link"].append(line)
-                continue
-            seen[target.id].add(given[0])
-            lines.append(line)
-            firsts.append(given[0])
-            seconds.append(given[-1] if len(given) > 1 else None)
-            keys.append(target.id)
+            new = [f for f in self._signs.findings(row) if (given[0], f) not in seen[target.id]]
+            if not new:
+                self.left_out["repeated link"].append(row.line)
+            for finding in new:
+                seen[target.id].add((given[0], finding))
+                lines.append(row.line)
+                firsts.append(given[0])
+                seconds.append(given[-1] if len(given) > 1 else None)
+                keys.append(target.id)
+                findings.append(finding)
+        signs = dict(zip(Finding._fields, zip(*findings, strict=True), strict=False))
         if self._has_drugs:
-            columns = {"line": lines, "measure": firsts, "drug": keys}
+            columns = {"line": lines, "measure": firsts, "drug": keys} | signs
             return {"drug_link_rows": table("drug_link_rows", columns)}
         columns = {"line": lines, "metabolite": firsts, "name": seconds, "disease_id": keys}
         return {
             "Disease": table_of_rows("Disease", [one._asdict() for one in targets.values()]),
-            "disease_link_rows": table("disease_link_rows", columns),
+            "disease_link_rows": table("disease_link_rows", columns | signs),
         }
 
     def notes(self) -> list[str]:
-        used = {*self._named, *self._labels.columns, *self._selection.columns}
+        used = {*self._named, *self._signs.columns, *self._labels.columns, *self._selection.columns}
         notes = [*self._sheet.notes, *self._sheet.unused_note(used), *self._selection.notes]
         if self._split_lines:
             notes.append(
@@ -106,8 +111,8 @@ class _LinkTable:
             notes.append(f"Disease ids not used, as they are not one OMIM or MeSH id: {lines}.")
         return notes + [f"Left out, {why}: {on_lines(on)}." for why, on in self.left_out.items()]
 
-    def _links(self) -> Iterator[tuple[int, list[str], Target]]:
-        """Each link's line, its metabolite's ids and name, and its target."""
+    def _links(self) -> Iterator[tuple[Row, list[str], Target]]:
+        """Each link's row, its metabolite's ids and name, and its target."""
         prefixes = {column: naming.id_prefix(self._sheet, column) for column in self._metabolites}
         with_prefix = cache(naming.with_prefix)
         chosen = None if self._where is None else {row.line for row in self._selection.rows}
@@ -121,7 +126,7 @@ class _LinkTable:
                 if is_reference(target.name or ""):
                     self.left_out[f"in the reference group {target.name!r}"].append(line)
                 else:
-                    yield line, given, target
+                    yield row, given, target
 
     def _row_targets(self, row: Row, given: list[str]) -> list[Target]:
         """Nothing, once it has been counted, for a row that is no link."""
@@ -142,7 +147,7 @@ class _LinkTable:
         elif not targets:
             reason = "no drug" if self._has_drugs else "no disease"
         else:
-            reason = self._labels.why_no_link(row)
+            reason = self._labels.why_no_link(row) or self._signs.why_no_link(row)
         if reason:
             self.left_out[reason].append(line)
             return []

@@ -13,12 +13,17 @@ from metabolink.ingest.sources import (
     ctd_chemicals,
     ctd_genes,
     ctd_go,
+    diem,
     go,
     go_annotations,
     hmdb,
+    hpo,
+    hpo_annotations,
+    hpo_genes,
     human_gem,
     medic,
     mesh,
+    mondo,
     user_links,
 )
 from metabolink.store.schema import SLOTS, declare
@@ -50,6 +55,11 @@ register(ctd_go.SOURCE)
 register(ctd_chemicals.SOURCE)
 register(atlas.SOURCE)
 register(human_gem.SOURCE)
+register(mondo.SOURCE)
+register(hpo.SOURCE)
+register(hpo_annotations.SOURCE)
+register(hpo_genes.SOURCE)
+register(diem.SOURCE)
 register(user_links.SOURCE)
 
 

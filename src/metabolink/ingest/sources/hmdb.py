@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -22,12 +22,15 @@ from metabolink.formats.xml_records import (
     serialised,
     texts,
 )
+from metabolink.ingest.readers.concentrations import signs_of
 from metabolink.ingest.source import Copy, Head, Publication, ReadOptions, Source
 from metabolink.names.identifiers import disease_id, hmdb_accession, omim_id
+from metabolink.names.signs import summarise
 from metabolink.store.tables import Tables, table, table_of_rows
 
 Sections = dict[str, Element]  # a record's children, by tag
 
+LINKS = "Metabolite-ASSOCIATED_WITH-Disease"
 # A Metabolite's properties that are the text of one element.
 _FIELDS = {
     "name": "name",
@@ -52,8 +55,6 @@ _UNREAD = (
     "spectra",
     "cellular_locations",
     "tissue_locations",
-    "normal_concentrations",
-    "abnormal_concentrations",
     "references",
     "general_references",
 )
@@ -120,6 +121,7 @@ class _Reading:
         self.diseases = _Neighbours("Disease", "omim_id")
         self.genes = _Neighbours("Gene", "uniprot_id")
         self.pathways = _Neighbours("Pathway", "kegg_id")
+        self.signs: dict[tuple[str, str], list[dict[str, str]]] = defaultdict(list)  # by link
         self.left_out: Counter[str] = Counter()
         self.count = 0
         self._version = self._updated = ""
@@ -144,15 +146,22 @@ class _Reading:
                 self._updated = max(self._updated, _text(sections, "update_date")[:10])
                 yield accession, sections
 
-    def link_diseases(self, sections: Sections) -> None:
+    def link_diseases(self, accession: str, sections: Sections) -> None:
         found: list[int | None] = []
+        ids = []
         for disease in map(child_texts, sections.get("diseases", ())):
             name, given = disease.get("name"), disease.get("omim_id")
             omim = omim_id(given) if given else None
             if given and not omim:
                 self._malformed_omim_ids.add(given)
-            found.append(self.diseases.add(disease_id(name), name, omim) if name else None)
+            ids += [disease_id(name)] if name else []
+            found.append(self.diseases.add(ids[-1], name, omim) if name else None)
         self.diseases.link(found, self.left_out, "disease without a name")
+        for sign in signs_of(sections, ids) if ids else ():
+            self.signs[accession, sign.disease_id].append(sign._asdict())
+
+    def sign(self, link: tuple[str, str]) -> dict[str, Any]:
+        return summarise(self.signs[link]) if link in self.signs else {}
 
     def link_genes(self, sections: Sections) -> None:
         # Thousands of lipids share one long list of proteins, which is walked only once.
@@ -196,7 +205,7 @@ def read_metabolites(path: Path, options: ReadOptions) -> Tables:
     reading, rows, batches = _Reading(), [], []
     for accession, sections in reading.metabolites(path):
         rows.append(_properties(accession, sections))
-        reading.link_diseases(sections)
+        reading.link_diseases(accession, sections)
         reading.link_genes(sections)
         reading.link_pathways(sections)
         if len(rows) == _BATCH_RECORDS:  # Arrow holds them in a fraction of the memory
@@ -204,9 +213,14 @@ def read_metabolites(path: Path, options: ReadOptions) -> Tables:
             rows = []
     metabolites = pa.concat_tables([*batches, table_of_rows("Metabolite", rows)]).combine_chunks()
     accessions = metabolites["id"]
+    starts, ends = reading.diseases.pairs()
+    links = [
+        {"start": start, "end": end} | reading.sign((start, end))
+        for start, end in zip(accessions.take(starts).to_pylist(), ends.to_pylist(), strict=True)
+    ]
     return reading.result(
-        {"Metabolite": metabolites}
-        | reading.diseases.tables(accessions, "ASSOCIATED_WITH")
+        {"Metabolite": metabolites, "Disease": reading.diseases.nodes()}
+        | {LINKS: table_of_rows(LINKS, links)}
         | reading.genes.tables(accessions, "INTERACTS_WITH")
         | reading.pathways.tables(accessions, "IN_PATHWAY")
     )
@@ -214,17 +228,22 @@ def read_metabolites(path: Path, options: ReadOptions) -> Tables:
 
 def read_disease_links(path: Path, options: ReadOptions) -> Tables:
     """Only the disease links, as a user's table would give them. `line` counts records."""
-    reading, rows = _Reading(), []
+    reading = _Reading()
+    rows: list[dict[str, Any]] = []
     for accession, sections in reading.metabolites(path):
         name = _text(sections, "name") or None
         rows.append({"line": reading.count, "metabolite": accession, "name": name})
-        reading.link_diseases(sections)
+        reading.link_diseases(accession, sections)
     starts, ends = reading.diseases.pairs()
-    links = table_of_rows("disease_link_rows", rows).take(starts).drop_columns("disease_id")
+    links = [
+        rows[start] | {"disease_id": end} | sign
+        for start, end in zip(starts, ends.to_pylist(), strict=True)
+        for sign in reading.signs.get((rows[start]["metabolite"], end), [{}])
+    ]
     return reading.result(
         {
             "Disease": reading.diseases.nodes(),
-            "disease_link_rows": links.append_column("disease_id", ends),
+            "disease_link_rows": table_of_rows("disease_link_rows", links),
         }
     )
 
@@ -290,6 +309,7 @@ SOURCE = Source(
     limits_sharing=True,
     recognise=is_hmdb,
     read=read_metabolites,
+    version=2,
     supplies={"disease": ("metabolites",)},
     when_named=Source(
         name="hmdb-links",
@@ -297,5 +317,6 @@ SOURCE = Source(
         licence=_LICENCE,
         recognise=is_hmdb,
         read=read_disease_links,
+        version=2,
     ),
 )

@@ -3,6 +3,7 @@
 Each row ends as a link, as a repeat of one, or as unplaced.
 """
 
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -13,7 +14,8 @@ from metabolink.formats.text_table import find_delimiter
 from metabolink.ingest.readers import headings
 from metabolink.ingest.source import Head, ReadOptions, Source, Step
 from metabolink.names.entities import Match, drug_resolver, measure_resolver, metabolite_resolver
-from metabolink.store.schema import COUNT, KNOWN_LINK, TEXT
+from metabolink.names.signs import summarise
+from metabolink.store.schema import COUNT, FINDING, TEXT
 from metabolink.store.source_tables import Key, Store
 from metabolink.store.tables import Tables, table_of_rows
 
@@ -22,7 +24,7 @@ DRUG_LINKS = "Measure-ASSOCIATED_WITH-Drug"
 
 
 class _Link(NamedTuple):
-    row: dict[str, Any]  # with its line, and the link's attributes
+    row: dict[str, Any]  # with its line, and its finding
     match: Match  # of its metabolite or measure
     target_id: str
     doubts: list[dict[str, str]]  # its matches that the user should check
@@ -100,22 +102,37 @@ def _doubts(match: Match) -> list[dict[str, str]]:
 def _tables(
     owner: str, name: str, links: list[_Link], missing: str, is_loaded: bool
 ) -> dict[Key, pa.Table]:
-    placed: dict[tuple[str, str], dict[str, Any]] = {}
+    placed: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
+    previous = None
     rows: dict[str, list[dict[str, Any]]] = {
         name: [] for name in ("unplaced_rows", "inexact_rows", "repeated_rows")
     }
     for row, match, target, doubts in links:
         line = row["line"]
+        if _single(match):
+            findings = placed[match.entities[0].id, target]
+            findings.append(row)
+        # A line that names several fluids has a row for each, and counts once.
+        if previous == (line, target):
+            continue
+        previous = line, target
         if not _single(match):
             reason = (is_loaded and _why_unplaced(match)) or missing
             rows["unplaced_rows"].append({"line": line, "value": match.text, "reason": reason})
             continue
         rows["inexact_rows"] += [{"line": line, **doubt} for doubt in doubts]
-        if (pair := (match.entities[0].id, target)) in placed:
-            rows["repeated_rows"].append({"line": line})
-        placed.setdefault(pair, row | {"start": pair[0], "end": target})
-    rows[name] = [placed[pair] for pair in sorted(placed)]
+        if len(findings) > 1:
+            rows["repeated_rows"].append({"line": line, "adds_sign": _is_signed(row)})
+    rows[name] = [
+        (summarise(found) if any(map(_is_signed, found)) else found[0])
+        | {"start": start, "end": end}
+        for (start, end), found in sorted(placed.items())
+    ]
     return {(owner, table): table_of_rows(table, content) for table, content in rows.items()}
+
+
+def _is_signed(row: dict[str, Any]) -> bool:
+    return bool(row["direction"] or row["frequency"])
 
 
 def _why_unplaced(match: Match) -> str | None:
@@ -147,16 +164,16 @@ SOURCE = Source(
     has_slot=False,
     recognise=is_table,
     read=read_table,
-    version=2,
+    version=3,
     choices=_choices,
     tables={
         # The name is a second chance where the id is unknown.
         "disease_link_rows": {"line": COUNT, "metabolite": TEXT, "name": TEXT, "disease_id": TEXT}
-        | KNOWN_LINK,
-        "drug_link_rows": {"line": COUNT, "measure": TEXT, "drug": TEXT} | KNOWN_LINK,
+        | FINDING,
+        "drug_link_rows": {"line": COUNT, "measure": TEXT, "drug": TEXT} | FINDING,
         # The rows not matched by id or exact name, and those that match an earlier link.
         "inexact_rows": {"line": COUNT, "value": TEXT, "match": TEXT, "method": TEXT},
-        "repeated_rows": {"line": COUNT},
+        "repeated_rows": {"line": COUNT, "adds_sign": pa.bool_()},
     },
     steps=(
         Step("disease links", place_disease_links, {"Metabolite", "disease_link_rows"}),

@@ -14,6 +14,7 @@ from metabolink.questions.predict.isomers import first_rows, merge_isomers
 from metabolink.questions.predict.stored import Question, Row, found_in, stored_answer
 from metabolink.questions.predict.tested_pairs import with_tested
 from metabolink.questions.workspace import Workspace
+from metabolink.store.links import rejected_pairs
 from metabolink.store.runs import METABOLITE_TOP, Run, find_run, trained_tasks
 from metabolink.store.support import with_support
 from metabolink.wording import call, counted, option
@@ -145,13 +146,19 @@ def _from_model(workspace: Workspace, run: Run, question: Question) -> list[Row]
 
     for asked in filter(None, (question.metabolite, question.target)):
         require_nodes(workspace.graph, asked.label, [asked.id])
-    return score_afresh(workspace.graph, fitted_model(workspace, run), question)
+    rejected = rejected_pairs(workspace.graph)
+    with_spares = replace(question, top=question.top + len(rejected))
+    rows = score_afresh(workspace.graph, fitted_model(workspace, run), with_spares)
+    kept = [row for row in rows if (row["metabolite_id"], row["target_id"]) not in rejected]
+    return first_rows(kept, question.top) if rejected else kept
 
 
 def _why_none(request: Request, compound: Found, allowed: set[str] | None) -> str:
     if allowed is not None and compound.id not in allowed:
         return f"HMDB does not list {compound.name} for {request.biospecimen}."
-    return f"That link is known already. Add {option('known', True)} to list it."
+    return (
+        f"That link is known already, or you rejected it. Add {option('known', True)} to list it."
+    )
 
 
 def _compound(graph: Graph, finder: Finder, request: Request) -> Found | None:

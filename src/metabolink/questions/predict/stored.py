@@ -37,7 +37,7 @@ def stored_answer(graph: Graph, run: Run, question: Question) -> list[Row] | Non
     records = predicted_link_rows(
         graph,
         run,
-        depth=run.top if filtered else min(run.top, question.top),
+        depth=run.top if target else min(run.top, question.top),
         limit=run.top if filtered else question.top,
         metabolite=metabolite.id if metabolite else None,
         target=target.id if target else None,

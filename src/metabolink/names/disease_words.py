@@ -1,0 +1,99 @@
+"""The ways in which people write a disease's name and id, as keys to look up."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import defaultdict
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from metabolink.names.spelling import words
+
+_SPELLINGS = [
+    (re.compile(r"ae(?=m|d|sth)|(?<=\bc)oe(?=li)|\boe(?=d|s)|oe(?=a\b)"), "e"),
+    (re.compile(r"sulph"), "sulf"),
+    (re.compile(r"(?<=tum)our"), "or"),
+    (re.compile(r"\bco(enzyme)?[ -]a\b"), "coa"),
+    (re.compile(r"(?<=\b\w)\.(?=\w\.|$| )"), ""),
+    (re.compile(r"carbamoyl"), "carbamyl"),
+    (re.compile(r"synthetase"), "synthase"),
+    (re.compile(r"\baciduria"), "acidemia"),
+    (re.compile(r"(?<=[a-z]{3}[^sui])s\b|['\u2019]s\b"), ""),
+    (re.compile(r"\b(type|of|the|due to)\b"), " "),
+    (re.compile(r"\bca$"), "cancer"),
+    (re.compile(r"\bdef\.?$"), "deficiency"),
+]
+_NUMERALS = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8, "ix": 9}
+_SUBTYPE = re.compile(r"\b(i{1,3}|iv|vi{0,3}|ix)([a-d]?)\b")
+# Words that people leave out, or swap, without meaning another disease.
+_GENERIC = re.compile(r"\b(disease|syndrome|disorder|mellitus)\b")
+_ENZYME = re.compile(r"ase\b")
+_ID_FORMS = [
+    (re.compile(r"mondo[:_ ]*(\d{1,7})"), "MONDO:{:0>7}"),
+    (re.compile(r"orpha(?:net|code)?[:_ ]*(\d+)"), "ORPHA:{}"),
+    (re.compile(r"(?:o?mim)?[:#_ ]*([1-9]\d{5})"), "OMIM:{}"),
+    (re.compile(r"(?:omimps[:_ ]*|(?:omim[:_ ]*)?ps)(\d{6})"), "OMIMPS:{}"),
+    (re.compile(r"(?:mesh[:_ ]*)?([cd](?:\d{6}|\d{9}))"), "MESH:{}"),
+    (re.compile(r"decipher[:_ ]*(\d+)"), "DECIPHER:{}"),
+]
+_ICD10 = re.compile(r"(?:icd-? ?10-?(?:cm|who)?[:_ ]*)?([a-z]\d\d)\.?(\d{0,4})")
+
+
+class Meaning(NamedTuple):
+    term_id: str  # in MEDIC, or empty
+    names: tuple[str, ...]  # the most exact first, and MEDIC's last
+
+
+def name_key(name: str) -> str:
+    """The same for any order of the words, British or American spelling, and any numerals."""
+    name = name.lower()
+    for pattern, plain in _SPELLINGS:
+        name = pattern.sub(plain, name)
+    return words(_SUBTYPE.sub(lambda found: f"{_NUMERALS[found[1]]}{found[2]}", name))
+
+
+def loose_key(key: str) -> str:
+    """A name key as the name is said: "Crohns" for "Crohn disease"."""
+    key = _GENERIC.sub("", key)
+    if _ENZYME.search(key):  # a diagnosis is often just the enzyme's name
+        key = key.replace("deficiency", "")
+    return " ".join(key.split())
+
+
+def catalogue_id(text: str) -> str | None:
+    """Orphanet_716 -> ORPHA:716, and likewise for Mondo, OMIM, MeSH and ICD-10."""
+    text = text.strip().lower()
+    for pattern, form in _ID_FORMS:
+        if found := pattern.fullmatch(text):
+            return form.format(found[1].upper())
+    found = _ICD10.fullmatch(text)
+    return f"ICD10:{found[1].upper()}.{found[2]}".rstrip(".") if found else None
+
+
+def without_abbreviation(name: str) -> str:
+    """The key of "Chronic kidney disease (CKD)" without its last part."""
+    return name_key(re.sub(r"(?<=\w) \([A-Z][A-Z0-9]+\)$", "", name))
+
+
+def usual_meanings(text: str) -> list[Meaning]:
+    """What an abbreviation or everyday name means in the clinic. Several need a choice."""
+    return _usual_meanings().get(name_key(text), [])
+
+
+def question(text: str) -> str | None:
+    """For an abbreviation with several meanings, what to ask. It follows "is"."""
+    names = [meaning.names[-1] for meaning in usual_meanings(text)]
+    return f"short for {' or '.join(names)}. Write the one you mean" if len(names) > 1 else None
+
+
+@cache
+def _usual_meanings() -> dict[str, list[Meaning]]:
+    lines = files(__package__).joinpath("disease_abbreviations.tsv").read_text("utf-8").splitlines()
+    found = defaultdict(list)
+    for row in csv.DictReader((x for x in lines if x[0] != "#"), delimiter="\t", restval=""):
+        names = (*filter(None, row["other_names"].split("|")), row["name"])
+        for key in {name_key(short) for short in row["abbreviations"].split("|")}:
+            found[key].append(Meaning(row["term"], names))
+    return dict(found)
