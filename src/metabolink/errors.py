@@ -1,11 +1,8 @@
 """Errors whose message is meant for the user: what went wrong, where, and what to do."""
 
-from metabolink.wording import call, option
+from collections.abc import Iterable
 
-LOAD_FIRST = (
-    f"Load data with {call('build')} or {call('ingest', 'FILE')}. "
-    f"The demo is in {option('db', 'demo')}."
-)
+LOAD_FIRST = "Load data with `metabolink build` or `ingest`. The demo is in --db demo."
 
 
 class MetabolinkError(Exception):
@@ -30,3 +27,12 @@ class NotReadyError(MetabolinkError):
 
 class DownloadError(MetabolinkError):
     """A file could not be fetched whole."""
+
+
+class ChoiceError(InputError):
+    """The input leaves a choice open. `choices` are the values that `parameter` could have."""
+
+    def __init__(self, message: str, parameter: str, choices: Iterable[str]) -> None:
+        super().__init__(message)
+        self.parameter = parameter
+        self.choices = list(choices)

@@ -25,3 +25,13 @@ def collected_notes() -> Iterator[list[str]]:
         yield notes
     finally:
         _collections.reset(token)
+
+
+@contextmanager
+def unheard_notes() -> Iterator[None]:
+    """Drops the notes of a step that would repeat them for every row of a table."""
+    token = _collections.set(([],))
+    try:
+        yield
+    finally:
+        _collections.reset(token)

@@ -55,6 +55,6 @@ def test_a_markers_mirror_image_is_called_a_stereoisomer(demo_kg):
 
 def test_a_panel_names_the_model_that_ranked(demo_kg, tmp_path):
     panel = written(tmp_path, "panel.txt", "phenylalanine", "tyrosine")
-    assert "ranked by evidence" in cli(demo_kg, "panel", panel, "--model", "evidence").stderr
+    assert "are evidence's" in cli(demo_kg, "panel", panel, "--model", "evidence").stderr
     rows = demo_kg.panel(panel, model="evidence")
     assert set(rows.query("kind == 'disease'")["model"]) == {"evidence"}

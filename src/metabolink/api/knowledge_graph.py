@@ -87,10 +87,14 @@ class KnowledgeGraph(Connection):
         sheet: str | None = None,
         where: str | None = None,
         inferred_genes: int | None = 50,
+        diagnoses: Table | None = None,
+        values: str | None = None,
+        biospecimen: str | None = None,
     ) -> pd.DataFrame:
         """Load files, folders or a DataFrame of links.
 
         `source` says what a file is, if it is not recognised. `inferred_genes=None` keeps all.
+        With `diagnoses`, it is a table of samples, and only the links that they teach are loaded.
         """
         from metabolink.formats.grid import is_table, table_source
         from metabolink.ingest.load import create, ingest, read_all
@@ -99,7 +103,13 @@ class KnowledgeGraph(Connection):
 
         options = ReadOptions(metabolite_column, target_column, inferred_genes, sheet, where)
         given = [paths] if is_table(paths) or not isinstance(paths, Iterable) else list(paths)
-        loads = plan([table_source(one) for one in given], source, name, options)
+        tables = [table_source(one) for one in given]
+        if any(option is not None for option in (diagnoses, values, biospecimen)):
+            from metabolink.questions.panel.request import learn, lesson
+
+            question = lesson(tables, source, options, diagnoses, values, biospecimen)
+            tables, options = [self._ask(lambda w: learn(w, question))], ReadOptions()
+        loads = plan(tables, source, name, options)
         contents = {}
         if server := self._new_server():
             contents = read_all(loads)
@@ -220,31 +230,72 @@ class KnowledgeGraph(Connection):
         self,
         file: Table | Iterable[str],
         *,
-        column: str | None = None,
+        sample: Names | None = None,
+        values: str | None = None,
+        groups: Table | None = None,
+        control: str | None = None,
+        case: str | None = None,
         where: str | None = None,
-        sheet: str | None = None,
+        effect: str | None = None,
         background: Table | Iterable[str] | None = None,
+        biospecimen: str | None = None,
+        disease: str | None = None,
+        diagnoses: Table | None = None,
+        matches: bool = False,
+        report: PathLike | None = None,
+        replace: bool = False,
+        top: int = 10,
+        column: str | None = None,
+        sheet: str | None = None,
         background_sheet: str | None = None,
         model: str | None = None,
-        top: int = 10,
-        matches: bool = False,
+        rename: Mapping[str, str | None] | None = None,
     ) -> pd.DataFrame:
-        """Diseases, then drug classes, for the altered metabolites in a table or a list of names.
+        """Diseases, pathways and drug classes for samples, a study or a list of names.
 
-        With `matches`, how each entry was matched instead.
+        `disease`, `diagnoses` and `matches` each give other rows instead; see docs/panel.md.
+        `attrs` has the table's `samples` and `groups`, and the top diseases' `markers`.
         """
-        from metabolink.questions.panel import entries, ranking, reading
+        from metabolink.figures.panel_report import write_panel_report
+        from metabolink.files import OutputFile
+        from metabolink.questions.panel import request
 
-        top, has_background = checked_top(top), background is not None or where is not None
-        listings = [reading.read_panel(file, column, where, sheet)]
-        if background is not None:
-            listings.append(reading.read_background(background, column, background_sheet))
-        matched = reading.matched_entries(self.workspace, listings)
-        if matches:
-            return frame(entries.match_rows(self.workspace.finder, matched), entries.MATCH_COLUMNS)
-        ranking.note_matches(self.workspace.finder, matched, has_background)
-        rows = self._ask(lambda w: ranking.rank_targets(w, matched, has_background, model, top))
-        return frame(rows, ranking.COLUMNS).astype({"p_value": float, "fdr": float})
+        page = None if report is None else OutputFile(Path(report).expanduser(), replace)
+        reading = request.reading_options(
+            sample=None if sample is None else [str(one) for one in listed(sample)],
+            values=values,
+            groups=groups,
+            control=control,
+            case=case,
+            where=where,
+            effect=effect,
+            background=background,
+            diagnoses=diagnoses,
+            column=column,
+            sheet=sheet,
+            background_sheet=background_sheet,
+        )
+        question = request.Question(
+            request.as_source(file),
+            reading,
+            biospecimen,
+            rename,
+            disease,
+            model,
+            checked_top(top),
+            bool(page),
+        )
+        answer = self._ask(lambda w: request.ask(w, question, matches))
+        for message in answer.notes:
+            note(message)
+        if page:
+            write_panel_report(page, answer.rows, answer.notes, answer.extras, **answer.page)
+        table = frame(answer.rows, answer.columns)
+        table = table.astype(
+            {name: float for name in ("score", "p_value", "fdr", "effect") if name in table}
+        )
+        table.attrs.update(answer.extras)
+        return table
 
     def evaluate(
         self,

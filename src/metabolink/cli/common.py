@@ -21,6 +21,14 @@ FILE = click.Path(path_type=Path)
 task_argument = click.argument(
     "task", type=click.Choice(["disease", "drug"], case_sensitive=False), required=False
 )
+values_option = click.option(
+    "--values",
+    type=click.Choice(["z", "log", "raw"], case_sensitive=False),
+    help="What a table's values are. Default: asked for, unless the file leaves no doubt.",
+)
+biospecimen_option = click.option(
+    "--biospecimen", metavar="FLUID", help="Of the samples. Default: as the file says, or blood."
+)
 
 
 def _remember(ctx: click.Context, parameter: click.Parameter, value: object) -> None:

@@ -1,4 +1,4 @@
-"""Commands that give reasons: for one pair, and for a panel of altered metabolites."""
+"""The command that gives the reasons for one pair."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from metabolink.cli.common import FILE, complete_models, connected, result_options
+from metabolink.cli.common import complete_models, connected, result_options
 from metabolink.cli.output import for_people, show
 from metabolink.notes import note
 
@@ -46,30 +46,4 @@ def explain(**options: Any) -> None:
         click.echo("\nUNION\n".join(dict.fromkeys(queries)))
 
 
-@click.command()
-@click.argument("file", type=FILE)
-@click.option("--column", help="The column of names or ids. Default: found by its heading.")
-@click.option("--where", help="Which rows are altered. The whole table is then the background.")
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several.")
-@click.option("--background", type=FILE, help="Everything that was measured, for the p-values.")
-@click.option("--background-sheet", metavar="NAME", help="The same as --sheet, for --background.")
-@model_option
-@click.option("--top", default=10, show_default=True, help="How many diseases, and drug classes.")
-@click.option("--matches", is_flag=True, help="List how each entry is matched, and stop.")
-@result_options
-def panel(**options: Any) -> None:
-    """Rank diseases, and drugs that could confound, for altered metabolites.
-
-    FILE lists names or ids, one a line, or is a results table. For research, not diagnosis.
-
-    \b
-    Example:
-      metabolink panel altered.txt --background measured.txt
-      metabolink panel results.csv --where 'FDR<0.05 and abs(logFC)>1'
-    """
-    rows = connected().panel(**options)
-    columns = ["kind", "rank", "target", "score", "p_value", "fdr", "metabolites"]
-    show(rows, list(rows) if options["matches"] else columns)
-
-
-COMMANDS = [explain, panel]
+COMMANDS = [explain]

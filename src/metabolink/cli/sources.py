@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from metabolink.cli.common import FILE, connected, result_options
+from metabolink.cli.common import FILE, biospecimen_option, connected, result_options, values_option
 from metabolink.cli.messages import for_command_line
 from metabolink.cli.output import for_people, show
 
@@ -45,6 +45,9 @@ def _count_or_all(ctx: click.Context, parameter: click.Parameter, value: str) ->
 @click.option("--target-column", help="The heading of a table's diseases or drugs.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several.")
 @click.option("--where", metavar="CONDITION", help="Which rows of a table are links.")
+@click.option("--diagnoses", type=FILE, help="Learn links from a table of samples with these.")
+@values_option
+@biospecimen_option
 @click.option(
     "--inferred-genes",
     default="50",
@@ -61,6 +64,7 @@ def ingest(**options: Any) -> None:
       metabolink ingest downloads/
       metabolink ingest my_links.xlsx --name cohort
       metabolink ingest results.xlsx --sheet plasma --where 'FDR<0.05'
+      metabolink ingest zscores.csv --values z --diagnoses diagnoses.csv --name our-lab
     """
     show_loads(connected().ingest(**options))
 

@@ -119,7 +119,7 @@ def check_unpacked_size(path: File, unpacked: int, packed: int) -> None:
         )
 
 
-def first_bytes(path: Path, count: int = HEAD_BYTES) -> bytes:
+def first_bytes(path: File, count: int = HEAD_BYTES) -> bytes:
     with opened(path) as stored:
         return _unpacked(stored, path).read(count)
 

@@ -1,1 +1,1 @@
-"""Scores diseases for a sample, on arrays."""
+"""The statistics behind `panel`. They work on arrays of compounds by samples."""

@@ -1,1 +1,1 @@
-"""`panel`: the diseases that could account for a sample."""
+"""`panel`: from a list of names, a table of results or a table of samples, to diseases."""

@@ -1,182 +1,249 @@
-"""Answers `panel`: the diseases and drug classes that could account for altered metabolites."""
+"""The diseases that best account for each sample, with what speaks for and against them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from metabolink.errors import InputError
-from metabolink.graph.connection import Graph
-from metabolink.graphml.data import Array, Side
-from metabolink.graphml.panel import scores as panel_scores
-from metabolink.graphml.scoring import score_pairs
-from metabolink.names.entities import Entity
-from metabolink.notes import note
-from metabolink.questions.finder import Finder
-from metabolink.questions.panel.entries import Entry, match_rows
-from metabolink.questions.predict.stored import Row
-from metabolink.questions.stored_model import fitted_model
-from metabolink.questions.workspace import Workspace
-from metabolink.store.inputs import tasks_with_links
-from metabolink.store.metabolites import drug_names, screened_measures
-from metabolink.store.runs import find_run
-from metabolink.store.sides import membership, positions
-from metabolink.wording import option
+from metabolink.graphml.data import Array
+from metabolink.graphml.panel import scoring
+from metabolink.graphml.panel.markers import DIRECTIONS, Candidate, Change, Expectation
+from metabolink.graphml.panel.profiles import Column, Expectations, TableProfiles, class_gain
+from metabolink.graphml.panel.scoring import SampleScorer
+from metabolink.questions.panel.knowledge import Knowledge, Marker
+from metabolink.questions.panel.matching import Panel
 
-COLUMNS = (
-    *("kind", "target_id", "target", "score", "rank", "metabolites", "p_value", "fdr"),
-    "model",
-)
+Row = dict[str, Any]
 
-_SHOWN = 40  # entries whose match is printed
-_SUGGESTED = 8
-_PREDICTED_SHOWN = 0.01  # the least score at which a predicted link is said to speak for a target
+SHOWN_FOR = 6  # markers, where there are values; a list of names shows all
+SHOWN_AGAINST = 4
+LEAST_SHARE = 0.05  # of the strongest marker's support, for one to be shown
+SHOWN_NEXT = 3
+RIVALS = 5  # the best diseases, from which a further measurement should tell one apart
+WORTH_MEASURING = 0.15  # the least weight
+PLOTTED = 14
 
 
 @dataclass
-class Candidates:
-    """Targets of one kind, with their links."""
+class Scored:
+    """One sample's scores, for the diseases of `Ranker.table`."""
 
-    kind: str
-    rows: Side
-    targets: Side
-    known: Array
+    sample: int
+    scorer: SampleScorer
     scores: Array
-    core: Array  # the rows that stand for everything, where it is not known what was measured
-    model: str | None = None  # that gave the scores
+    evidence: Array  # for each marker as raised, and then as lowered
+    order: Array  # the diseases that something speaks for, the best first
+    p_values: Array | None = None
+    rates: Array | None = None
 
-    def ranked(self, altered: set[str], measured: set[str] | None, top: int) -> list[Row]:
-        """Rows that the links do not cover still count for the p-values."""
-        panel = np.flatnonzero([one in altered for one in self.rows.ids])
-        if not len(panel):
-            return []
-        universe = np.union1d(self.core, panel)
-        if measured is not None:
-            universe = np.flatnonzero([one in measured for one in self.rows.ids])
-        weights = panel_scores.link_weights(self.known, self.scores, self.core, universe)
-        support = panel_scores.support(weights, universe.searchsorted(panel))
-        known, scores = self.known[panel], self.scores[panel]
-        supports = known | ((support > 0) & (scores >= _PREDICTED_SHOWN))
-        totals = support.sum(axis=0)
-        order = np.argsort(-totals, kind="stable")
-        order = order[supports.sum(axis=0)[order] > 0]
-        statistics = {}
-        if measured is not None:
-            listed = self.known[universe].sum(axis=0)
-            p_values = panel_scores.enrichment(
-                known.sum(axis=0), listed, len(altered), len(measured)
-            )
-            rates = panel_scores.false_discovery_rates(p_values, listed > 0)
-            statistics = {"p_value": p_values, "fdr": rates}
-            passed = int((rates < 0.05).sum())
-            note(
-                f"{passed:,} of the {np.count_nonzero(listed):,} {self.kind}s tested pass FDR 0.05."
-            )
 
-        def supporting_metabolites(target: int) -> str:
-            first = np.lexsort((-support[:, target], ~known[:, target]))
-            return "; ".join(
-                self.rows.names[panel[n]]
-                + ("" if known[n, target] else f" (predicted {scores[n, target]:.2f})")
-                for n in first[supports[first, target]]
+class Ranker:
+    def __init__(self, knowledge: Knowledge, known: Expectations, panel: Panel) -> None:
+        self._knowledge, self._known, self._panel = knowledge, known, panel
+        self._measured: dict[str, Column] = {}
+        gains = {}
+        for one in known.markers:
+            marker = knowledge.markers[one]
+            column = Column(panel.holding(marker.parts), panel.holding(marker.below))
+            if not column.analytes or (marker.below and not (column.below and panel.is_signed)):
+                continue
+            self._measured[one] = column
+            if not marker.below and (marker.is_class or len(column.analytes) > 1):
+                gains[one] = class_gain(len(column.analytes))
+        self.table = TableProfiles(
+            known, self._measured, gains, len(panel.analytes), panel.is_signed
+        )
+        self._z = panel.z if panel.findings.is_calibrated else scoring.rescaled(panel.z)
+        self._evidence = scoring.signed_evidence(self._z)
+        self._worth_measuring: dict[int, list[tuple[Change, Expectation]]] = {}
+
+        means = self.table.matrices.numerators
+        with np.errstate(invalid="ignore"):
+            self._marker_z, self._marker_effect = (
+                (means @ np.nan_to_num(values)) / (means @ np.isfinite(values))
+                for values in (panel.z, panel.z if panel.effect is None else panel.effect)
             )
 
-        return [
-            {
-                "kind": self.kind,
-                "target_id": self.targets.ids[target],
-                "target": self.targets.names[target],
-                "score": round(float(totals[target]), 4),
+    def score(self, sample: int) -> Scored:
+        is_complete = self._panel.findings.has_background
+        matrices = self.table.matrices
+        scorer = SampleScorer(matrices, self._z[:, sample], self._evidence[:, sample], is_complete)
+        scores, evidence = scorer.scores(), scorer.marker_evidence()
+        order = np.argsort(-scores, kind="stable")
+        scored = Scored(
+            sample, scorer, scores, evidence, order[(matrices.weights @ evidence)[order] > 0]
+        )
+        if is_complete and len(scores):
+            scored.p_values, scored.rates = scorer.significance(scores)
+        return scored
+
+    def rows(self, scored: Scored, top: int) -> Iterator[Row]:
+        for rank, place in enumerate(scored.order[:top], 1):
+            supporting, against = self._reasons(scored, place)
+            yield self.summary(scored, place) | {
+                "kind": "disease",
                 "rank": rank,
-                "metabolites": supporting_metabolites(target),
-                "model": self.model,
+                "metabolites": "; ".join(supporting),
+                "against": "; ".join(against) or None,
+                "measure_next": "; ".join(self._measure_next(scored, place)) or None,
             }
-            | {name: float(values[target]) for name, values in statistics.items()}
-            for rank, target in enumerate(order[:top], 1)
-        ]
 
+    def disease_at(self, place: int) -> Candidate:
+        return self._knowledge.candidates[int(self.table.diseases[place])]
 
-def note_matches(finder: Finder, entries: list[Entry], has_background: bool) -> None:
-    altered = [entry for entry in entries if entry.altered]
-    rows = match_rows(finder, altered, _SUGGESTED)
-    if not any(entry.found for entry in altered):
-        raise InputError(
-            f"None of the {len(altered):,} entries is a metabolite or measure in the graph; "
-            f"{option('column')} chooses the column.\n"
-            f"Line {rows[0]['line']}: {rows[0]['problem']}"
+    def summary(self, scored: Scored, place: int) -> Row:
+        disease = self.disease_at(place)
+        return {
+            "target_id": disease.id,
+            "target": disease.name,
+            "score": round(float(scored.scores[place]), 5),
+            "p_value": None if scored.p_values is None else float(scored.p_values[place]),
+            "fdr": None if scored.rates is None else float(scored.rates[place]),
+            "omim_id": disease.omim_id,
+            "mondo_id": disease.mondo_id,
+            "genes": "; ".join(disease.genes) or None,
+        }
+
+    def marker_points(self, scored: Scored, place: int) -> list[Row]:
+        """A disease's weightiest markers with their values in this sample, for a plot."""
+        positions, columns, weights = self._markers_of(place)
+        count = len(self.table.columns)
+        support = weights * scored.evidence[columns]
+        points: dict[int, Row] = {}
+        for n in np.argsort(-(weights + support), kind="stable"):
+            column, sign = columns[n] % count, 1 if columns[n] < count else -1
+            found = self.table.basis(positions[n])[1]
+            is_idle = not support[n] and found.basis in ("treatment", "predicted")
+            if not scored.scorer.has_value[column] or self.table.columns[column].below or is_idle:
+                continue
+            z = self._marker_z[column, scored.sample]
+            agrees = sign * z > 0 or not self._panel.is_signed
+            verdict = "unchanged" if abs(z) < scoring.ALTERED_Z else "for" if agrees else "against"
+            point = {
+                "metabolite": self._name(positions[n], column),
+                "effect": float(np.nan_to_num(self._marker_effect[column, scored.sample])),
+                "expected": DIRECTIONS[sign] if found.is_signed and self._panel.is_signed else None,
+                "verdict": "for" if verdict == "against" and not found.is_signed else verdict,
+                "basis": found.detail if found.basis == "link" else found.basis,
+            }
+            points.setdefault(column, point)
+            if len(points) == PLOTTED:
+                break
+        return list(points.values())
+
+    def _markers_of(self, place: int) -> tuple[range, Array, Array]:
+        weights = self.table.matrices.weights
+        start, end = weights.indptr[place : place + 2]
+        return range(start, end), weights.indices[start:end], weights.data[start:end]
+
+    def _reasons(self, scored: Scored, place: int) -> tuple[list[str], list[str]]:
+        positions, columns, weights = self._markers_of(place)
+        count, is_signed = len(self.table.columns), self._panel.is_signed
+        support = weights * scored.evidence[columns]
+        strongest = np.argsort(-support, kind="stable")[: SHOWN_FOR if is_signed else None]
+        least = max(LEAST_SHARE * support.max() if is_signed else 0, 1e-9)
+        chosen = [n for n in strongest if support[n] >= least]
+        if not is_signed:  # known links first, and no class whose members are all named
+            analytes = {n: self.table.columns[columns[n]].analytes for n in chosen}
+            named = {own[0] for own in analytes.values() if len(own) == 1}
+            chosen = [n for n, own in analytes.items() if len(own) == 1 or set(own) - named]
+            chosen.sort(key=lambda n: self.table.basis(positions[n])[1].basis != "link")
+        supporting = [self._supporting(scored.sample, positions[n], columns[n]) for n in chosen]
+
+        signs = np.where(columns < count, 1, -1)
+        moved = signs * self._marker_z[columns % count, scored.sample]
+        cost = self.table.penalty[positions.start : positions.stop] * (moved < 1) * (2 - moved)
+        if is_signed:
+            # Links without a direction are named only for a disease that has no others.
+            has_sign = self.table.has_sign[positions.start : positions.stop]
+            cost *= has_sign if (has_sign & (cost > 0)).any() else moved > -1
+        spoken_for = {columns[n] % count for n in chosen}
+        against = []
+        for n in np.argsort(-np.nan_to_num(cost), kind="stable")[:SHOWN_AGAINST]:
+            column = columns[n] % count
+            if cost[n] > 0 and column not in spoken_for and not self.table.columns[column].below:
+                name, value = self._name(positions[n], column), self._value(scored.sample, column)
+                is_known = is_signed and self.table.has_sign[positions[n]]
+                state = f"expected {DIRECTIONS[signs[n]] if is_known else 'to change'}"
+                against.append(f"{name}{value} ({state if value else 'not altered'})")
+        return supporting, against
+
+    def _supporting(self, sample: int, position: int, cell: int) -> str:
+        is_down, column = divmod(int(cell), len(self.table.columns))
+        marker, found = self.table.basis(position)
+        sign = -1 if is_down else 1
+        remarks = {
+            "link": [f"known from {found.fluid}"] if found.fluid else [],
+            "predicted": [f"predicted {found.detail}"],
+            "treatment": [f"as when {found.detail} is treated"],
+        }.get(found.basis, [found.basis])
+        cause = self._knowledge.everyday.get((marker, sign))
+        if cause and self._panel.is_signed and found.basis != "treatment":
+            remarks.append(f"or {cause}")
+        is_ratio = bool(self.table.columns[column].below)
+        value = f" {DIRECTIONS[sign]}" if is_ratio else self._value(sample, column)
+        return (
+            self._name(position, column) + value + (f" ({', '.join(remarks)})" if remarks else "")
         )
-    missed = [row for row in rows if row.get("problem")]
-    note(f"Matched {len(rows) - len(missed):,} of {len(rows):,} altered entries.")
-    for entry, row in [pair for pair in zip(altered, rows, strict=True) if pair[0].found][:_SHOWN]:
-        note(f"  {row['entry']!r} is {entry.found}, by {row['matched_by']}")
-    for row in missed[:_SHOWN]:
-        note(f"  Left out, line {row['line']}: {row['problem']}")
-    if len(rows) - len(missed) > _SHOWN or len(missed) > _SUGGESTED:
-        note(f"  For every entry's match and suggestions, add {option('matches', True)}.")
-    others = [entry for entry in entries if not entry.altered]
-    if has_background:
-        note(
-            f"Matched {sum(bool(e.found) for e in others):,} of {len(others):,} background entries."
+
+    def _name(self, position: int, column: int) -> str:
+        marker = self._knowledge.markers[self.table.basis(position)[0]]
+        analytes = self.table.columns[column].analytes
+        if marker.below or len(analytes) > 1:
+            return marker.name
+        own = self._panel.analytes[analytes[0]].name
+        return f"{own}, of the {marker.name.lower()}" if marker.is_class else own
+
+    def _value(self, sample: int, column: int) -> str:
+        effect = self._marker_effect[column, sample]
+        if self._panel.effect is None or math.isnan(effect):
+            return ""
+        return (
+            f" {effect:+.1f}"
+            if abs(effect) >= 1 or self._panel.findings.unit == "z"
+            else f" {effect:+.2g}"
         )
-    else:
-        note(
-            "No p-values, since what was measured is not known. "
-            f"Give {option('background')}, or {option('where')}."
+
+    def _measure_next(self, scored: Scored, place: int) -> list[str]:
+        """Its unmeasured markers, by how much more they weigh for it than for its rivals."""
+        diseases, profiles = self.table.diseases, self._known.profiles
+        rivals = [profiles[diseases[n]] for n in scored.order[: RIVALS + 1] if n != place][:RIVALS]
+        merits = []
+        for change, found in self._compounds_of(diseases[place]):
+            column = self._measured.get(change[0])
+            if column and np.isfinite(self._z[column.analytes, scored.sample]).any():
+                continue
+            shared = sum(rival[change].weight for rival in rivals if change in rival)
+            merits.append((found.weight - shared / max(len(rivals), 1), change, found))
+        shown: dict[str, str] = {}
+        for merit, (one, sign), found in sorted(merits, key=lambda merit: -merit[0]):
+            if merit > 0 and len(shown) < SHOWN_NEXT:
+                where = f" in {found.fluid}" if found.fluid else ""
+                expected = f" ({DIRECTIONS[sign]}{where})" if found.is_signed else ""
+                name = self._knowledge.markers[one].name
+                shown.setdefault(self._knowledge.resolver.pool_of(one), name + expected)
+        return list(shown.values())
+
+    def _compounds_of(self, disease: int) -> Sequence[tuple[Change, Expectation]]:
+        """A disease's weighty markers that some sample lacks, and that labs are known to assay."""
+        if disease not in self._worth_measuring:
+            found = [
+                (change, expected)
+                for change, expected in self._known.profiles[disease].items()
+                if expected.weight >= WORTH_MEASURING
+                and expected.basis != "treatment"
+                and change[0] in self._knowledge.linked
+                and self._is_missing_somewhere(change[0], self._knowledge.markers[change[0]])
+            ]
+            self._worth_measuring[disease] = [pair for pair in found if pair[1].is_signed] or found
+        return self._worth_measuring[disease]
+
+    def _is_missing_somewhere(self, one: str, marker: Marker) -> bool:
+        column = self._measured.get(one)
+        return not marker.below and not (
+            column and np.isfinite(self._z[list(column.analytes)]).any(axis=0).all()
         )
-
-
-def rank_targets(
-    workspace: Workspace, entries: list[Entry], has_background: bool, model: str | None, top: int
-) -> list[Row]:
-    graph = workspace.graph
-    altered, tasks = [entry for entry in entries if entry.altered], tasks_with_links(graph)
-    rows = []
-    if "disease" in tasks or "drug" not in tasks:
-        compounds = _ids(entry.metabolite for entry in altered)
-        if compounds:
-            diseases = _diseases(workspace, model)
-            linked = len(compounds.intersection(diseases.rows.ids))
-            note(f"{linked:,} of the {len(compounds):,} altered metabolites have a disease link.")
-            measured = _ids(entry.metabolite for entry in entries) if has_background else None
-            rows += diseases.ranked(compounds, measured, top)
-        else:
-            note("No altered entry is a single compound, so no disease is ranked.")
-    drugs = workspace.cached("drug candidates", lambda: _drugs(graph))
-    screened = set(drugs.rows.ids)
-    covered = [entry.measure for entry in altered if entry.measure and entry.measure.id in screened]
-    note(f"The atlas covers {len(covered):,} of the {len(altered):,} altered entries.")
-    measured = _ids(entry.measure for entry in entries) & screened if has_background else None
-    if covered:
-        note("Drug classes are ranked by their known links, with no model.")
-    rows += drugs.ranked(_ids(covered), measured, top)
-    note("For research, not diagnosis. Links carry no direction: raised and lowered count alike.")
-    return rows
-
-
-def _ids(entities: Iterable[Entity | None]) -> set[str]:
-    return {entity.id for entity in entities if entity}
-
-
-def _diseases(workspace: Workspace, model_name: str | None) -> Candidates:
-    run = find_run(workspace.graph, "disease", model_name)
-    model = fitted_model(workspace, run)
-    note(f"Diseases are ranked by {run.model}, trained on {', '.join(run.links)}.")
-    data = model.data_
-    pairs = score_pairs(model)
-    known, scores = pairs.known, pairs.scores
-    return Candidates(
-        "disease", data.rows, data.columns, known, scores, model.core_rows_, run.model
-    )
-
-
-def _drugs(graph: Graph) -> Candidates:
-    """The atlas tested every pair, so only the links that it found count."""
-    measures = screened_measures(graph)
-    drugs = drug_names(graph)
-    rows, targets = (
-        Side([r[0] for r in found], [r[1] for r in found]) for found in (measures, drugs)
-    )
-    links = membership([r[2] for r in measures], positions(targets.ids), len(targets)).toarray()
-    return Candidates("drug", rows, targets, links > 0, 0 * links, np.arange(len(rows)))

@@ -31,18 +31,18 @@ TARGET_TOP = 10  # how many of a target's new links are listed by default
 
 @dataclass(frozen=True)
 class Request:
-    disease: str | None
-    drug: str | None
-    metabolite: str | None
-    measure: str | None
-    smiles: str | None
-    similar_to: TableSource | None
-    top: int | None
-    known: bool
-    model: str | None
-    candidates: str
-    biospecimen: str | None
-    merge_isomers: bool
+    disease: str | None = None
+    drug: str | None = None
+    metabolite: str | None = None
+    measure: str | None = None
+    smiles: str | None = None
+    similar_to: TableSource | None = None
+    top: int | None = None
+    known: bool = False
+    model: str | None = None
+    candidates: str = "linked"
+    biospecimen: str | None = None
+    merge_isomers: bool = False
 
     def __post_init__(self) -> None:
         targets = self._given("disease", "drug")

@@ -1,6 +1,6 @@
 """Panels: the altered entries are the intended ones, or the reading is refused."""
 
-import io
+from itertools import compress
 
 import pandas as pd
 import pytest
@@ -9,19 +9,40 @@ from hypothesis import strategies as st
 
 from metabolink.errors import InputError
 from metabolink.formats.numbers import decimal_marks, parse_number
-from metabolink.names.entities import metabolite_resolver
-from metabolink.questions.panel.reading import read_background, read_panel, settle_headings
-from metabolink.store.tables import table
+from metabolink.questions.panel.measurements import Measurements
+from metabolink.questions.panel.reading import as_source, read_panel, require_choice
 
 NAMES = ["leucine", "valine", "urea", "lactate"]
-KNOWN = metabolite_resolver(table("Metabolite", {"id": list("1234"), "name": NAMES}))
+TABLE = """Results of the study
+
+Metabolite;log FC;adj.P.Val;group
+leucine;1,5;0,001;up
+Ile;-2;<0.001;Down
+valine;0,2;1e-2;up
+glucose;3;0,5;up
+lactate;1;NA;
+"""
 
 
-def altered(given, where=None, **options):
-    source = io.BytesIO(given.encode()) if isinstance(given, str) else given
-    listing = read_panel(source, where=where, **options)
-    settle_headings(listing, KNOWN)
-    return " ".join(entry.texts[0] for entry in listing.entries if entry.altered)
+@pytest.fixture(scope="module")
+def read(world):
+    def read(given, where=None, **options):
+        question = world.question(given, where=where, **options)
+        table = read_panel(question.source, question.reading, world.matcher.count_known)
+        if isinstance(table, Measurements):
+            require_choice(table, question.reading)
+        return table
+
+    return read
+
+
+@pytest.fixture(scope="module")
+def altered(read):
+    def altered(*given, **options):
+        found = read(*given, **options)
+        return " ".join(entry.name for entry in compress(found.entries, found.altered))
+
+    return altered
 
 
 @pytest.mark.parametrize(
@@ -38,7 +59,7 @@ def altered(given, where=None, **options):
         "Metabolite,n\nleucine,1\nvaline,2\nurea,3\nTotal,6",
     ],
 )
-def test_the_first_row_is_an_entry_unless_it_is_a_header(text):
+def test_the_first_row_is_an_entry_unless_it_is_a_header(altered, text):
     assert altered(text) == "leucine valine urea"
 
 
@@ -61,7 +82,7 @@ def test_the_first_row_is_an_entry_unless_it_is_a_header(text):
         ('"logFC"\t"FDR"\n"a"\t1.5\t0.01\n"b"\t0.2\t0.6', "FDR<0.05", "a"),
     ],
 )
-def test_a_condition_means_what_was_typed(text, where, expected):
+def test_a_condition_means_what_was_typed(altered, text, where, expected):
     assert altered(text, where) == expected
 
 
@@ -76,7 +97,7 @@ def test_a_condition_means_what_was_typed(text, where, expected):
         ("name,-log10(p)\na,3", "log10(p)>2", "no column"),
         ("Sample,a,b\n10021,1.5,2\n10023,3,4", None, "table of samples"),
         ("Sample,a,b\n10021,1.5,2\n10023,3,4", "a>2", "table of samples"),
-        ("Name,valine,urea\nleucine,1.5,2\nP2,3,4", None, "a metabolite in each column"),
+        ("Name,valine,urea\nleucine,1.5,2\nP2,3,4", None, "table of samples"),
         ("Metabolite,S1,S2,S3\nurea,1.5,2,3", None, "table of samples"),
         ("sample,metabolite,z\nA,urea,1\nB,urea,2", None, "table of samples"),
         ("n,v\n10021,1.5\n10023,2.5", None, "bare numbers"),
@@ -84,14 +105,14 @@ def test_a_condition_means_what_was_typed(text, where, expected):
         ("10021\n10023", None, "bare numbers"),
     ],
 )
-def test_what_is_unclear_is_refused(text, where, said):
+def test_what_is_unclear_is_refused(altered, text, where, said):
     with pytest.raises(InputError, match=said):
         altered(text, where)
 
 
-def test_whatever_is_left_out_is_named():
-    text = b"name,p,m/z\nurea,0.01,61.0\n,0.01,80.1\nUrea,0.01,61.1\nvaline,NA,118.1\n"
-    assert read_panel(io.BytesIO(text), where="p<0.05").notes == [
+def test_whatever_is_left_out_is_named(read):
+    text = "name,p,m/z\nurea,0.01,61.0\n,0.01,80.1\nUrea,0.01,61.1\nvaline,NA,118.1\n"
+    assert read(text, where="p<0.05").notes == [
         "Columns not used: 'm/z'.",
         "Not selected, with no value to compare: line 5.",
         "Left out, with no metabolite: line 3.",
@@ -99,13 +120,13 @@ def test_whatever_is_left_out_is_named():
     ]
 
 
-def test_dataframes_series_and_lists():
+def test_dataframes_series_and_lists(altered, read):
     frame = pd.DataFrame({"name": NAMES, "v": [1.234, 5.0, None, 2.0], "text": ["0,5"] * 4})
     for same in (frame, frame.set_index("name"), pd.Series(frame["v"].values, NAMES, name="v")):
         assert altered(same, "v<3") == "leucine lactate"
     assert altered(frame["name"]) == altered([*NAMES, None, float("nan")]) == " ".join(NAMES)
     assert altered(pd.DataFrame(NAMES)) == " ".join(NAMES)
-    assert [entry.altered for entry in read_background(frame).entries] == [False] * 4
+    assert list(read(["urea"], background=as_source(frame)).altered) == [True] + [False] * 4
 
 
 @pytest.mark.parametrize(
@@ -130,7 +151,7 @@ def test_numbers(text, number):
     limit=st.sampled_from([0, 1, 100, 1000]),
 )
 def test_any_way_of_writing_numbers_selects_the_intended_rows_or_is_refused(
-    values, decimals, marks, delimiter, limit
+    altered, values, decimals, marks, delimiter, limit
 ):
     numbers = dict(zip(NAMES, (value / 10**decimals for value in values), strict=False))
     style = str.maketrans({".": marks[0], ",": marks[1]})
@@ -142,3 +163,51 @@ def test_any_way_of_writing_numbers_selects_the_intended_rows_or_is_refused(
     except InputError as error:
         event("refused")
         assert "could be" in str(error) or not intended
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [
+        ("adj.P.Val<0.05", "leucine Ile valine"),
+        ("ADJ P VAL ≤ 0,005 AND abs(log FC) > 1", "leucine Ile"),
+        ("`adj.P.Val` < .05 & |log FC|>=2", "Ile"),
+        ("group == 'down' or log FC > 1 and adj.P.Val > 0.1", "Ile glucose"),
+        ("group != up", "Ile"),
+    ],
+)
+def test_where_selects(read, where, expected):
+    found = read(TABLE, where)
+    assert len(found.entries) == 5
+    assert [entry.name for entry in compress(found.entries, found.altered)] == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [
+        ("FDR<0.05", "no column 'FDR'.*'adj.P.Val'"),
+        ("adj.P.Val", "cannot read"),
+        ("adj.P.Val<0.05 and", "cannot read"),
+        ("__import__('os').getcwd()", "cannot read"),
+        ("(log FC>1 or log FC<-1) and group=up", "no brackets"),
+        ("adj.P.Val<small", "no number"),
+        ("group<1", "line 4: group is 'up'"),
+        ("adj.P.Val<0.0001", "line 5: adj.P.Val is '<0.001'"),
+        ("log FC>9", "No row"),
+    ],
+)
+def test_where_refuses(read, where, message):
+    with pytest.raises(InputError, match=message):
+        read(TABLE, where)
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("compound id,name\n17650,valine\n", ["valine"]),
+        ("n,what\n17650,valine\n", ["valine"]),
+        ("ChEBI,name\n17650,cortisol\n", ["CHEBI:17650", "cortisol"]),
+        ("CAS,FDR\n50-23-7,0.1\n", ["50-23-7"]),
+    ],
+)
+def test_a_bare_number_is_an_id_only_under_its_heading(read, content, texts):
+    assert read(content + content.split("\n")[1]).entries[0].texts == texts

@@ -1,0 +1,113 @@
+"""A panel's answer as one offline HTML page, and the plot of a disease's markers."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined, Template
+from markupsafe import Markup
+
+from metabolink import __version__
+from metabolink.files import OutputFile
+
+Row = Mapping[str, Any]
+
+# The plot's layout, in pixels.
+LABELS_WIDTH = 250
+BARS_WIDTH = 330
+BASIS_WIDTH = 200
+ROW_HEIGHT = 20
+MARGIN = 24
+LONGEST_LABEL = 36  # characters
+NORMAL_Z = 2
+
+
+def marker_plot(points: Sequence[Row], unit: str | None) -> str:
+    """An SVG with a bar for each of one disease's rows in `attrs["markers"]`.
+
+    A z-score's axis is linear near zero and logarithmic beyond, since some run into the hundreds.
+    """
+    squeeze = math.asinh if unit == "z" else float
+    values = [point["effect"] if unit else float(point["verdict"] == "for") for point in points]
+    reach = max([*map(abs, values), 2 * NORMAL_Z if unit == "z" else 0]) or 1
+    centre = LABELS_WIDTH + BARS_WIDTH / 2
+
+    def x(value: float) -> float:
+        # Room is left at each end for the value.
+        return round(centre + squeeze(value) / squeeze(reach) * (BARS_WIDTH / 2 - 2 * MARGIN), 1)
+
+    bars = [
+        {**point, "x": x(value), "y": MARGIN + n * ROW_HEIGHT}
+        for n, (point, value) in enumerate(zip(points, values, strict=True))
+    ]
+    return _template("markers.svg.j2").render(
+        bars=bars,
+        unit=unit,
+        centre=centre,
+        normal=(x(-NORMAL_Z), x(NORMAL_Z)) if unit == "z" else None,
+        left=LABELS_WIDTH,
+        right=LABELS_WIDTH + BARS_WIDTH,
+        width=LABELS_WIDTH + BARS_WIDTH + BASIS_WIDTH,
+        top=MARGIN,
+        bottom=MARGIN + len(bars) * ROW_HEIGHT,
+        longest=LONGEST_LABEL,
+    )
+
+
+def write_panel_report(file: OutputFile, *content: Any, **more: Any) -> None:
+    """Takes the arguments of `panel_page`."""
+    with file.writing() as draft:
+        draft.write_text(panel_page(*content, **more), "utf-8")
+
+
+def panel_page(
+    rows: Sequence[Row],
+    notes: Sequence[str],
+    extras: Row,
+    title: str,
+    matches: Sequence[Row],
+    sources: Sequence[Row],
+) -> str:
+    """`rows` are a ranking, the verdicts on one disease, or the places of known diagnoses."""
+    points = defaultdict(list)
+    for point in extras.get("markers", ()):
+        points[point["sample"], point["target_id"]].append(point)
+    by_sample = defaultdict(list)
+    for row in rows:
+        by_sample[None if "found" in extras else row.get("sample")].append(
+            defaultdict(lambda: None, row)
+        )
+    return _template("panel.html.j2").render(
+        title=title,
+        by_sample=by_sample,
+        plots={key: Markup(marker_plot(own, extras["unit"])) for key, own in points.items()},
+        notes=[note for note in notes if note != extras["headline"]],
+        extras=extras,
+        matches=matches,
+        sources=sources,
+        version=__version__,
+    )
+
+
+@cache
+def _template(name: str) -> Template:
+    environment = Environment(
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        finalize=lambda value: "" if value is None else value,
+    )
+    environment.filters["figure"] = _figure
+    text = (resources.files("metabolink.figures") / "assets" / name).read_text("utf-8")
+    return environment.from_string(text)
+
+
+def _figure(value: float | None) -> str:
+    if value is None:
+        return ""
+    return f"{value:.1f}" if abs(value) >= 1 else f"{value:.2g}"
