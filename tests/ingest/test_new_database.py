@@ -11,7 +11,7 @@ from metabolink.graph import bulk
 from metabolink.ingest.sources import read
 
 EXAMPLES = Path(__file__).with_name("examples")
-AWKWARD = "a;b|c\\n 'd' \U0001f600 :ID `x` $y"
+AWKWARD = "(a;b|c)\\n 'd' \U0001f600 :ID `x` $y"
 INDEXES = "SHOW INDEXES YIELD name, type, state WHERE type <> 'LOOKUP' RETURN * ORDER BY name"
 STORED = "MATCH (p:_Part) RETURN properties(p) ORDER BY p.owner, p.name"
 

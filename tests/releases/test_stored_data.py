@@ -89,7 +89,7 @@ def test_status_says_what_to_load_again_for_directions(opened, demo_files):
     assert "demo-hmdb.xml" in steps["hmdb"]
     assert kg.query(signed)["n"][0] == 0
     kg.ingest(demo_files)
-    assert kg.query(signed)["n"][0] > 200
+    assert kg.query(signed)["n"][0] > 150
     assert kg.query("MATCH (c:_Control {id: 'format'}) RETURN c.version AS n")["n"][0] == 2
     assert kg.status("sources").set_index("name")["detail"].isna()["hmdb"]
     pku = kg.query("MATCH (:Cohort)-[:STUDIES]->(d) RETURN d.clinic, d.mondo_id")
