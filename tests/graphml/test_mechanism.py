@@ -51,9 +51,10 @@ def test_effects_in_words():
     start = "PAH turns phenylalanine into tyrosine; a defect "
     assert words["tyrosine"] == start + "lowers it"
     assert (
-        words["phenylpyruvate"] == start + "raises phenylalanine, which turns into phenylpyruvate"
+        words["phenylpyruvate"]
+        == start + "raises phenylalanine, and so phenylpyruvate, which is made from it"
     )
-    assert words["peptide"] == start + "raises phenylalanine, which is made from peptide"
+    assert words["peptide"] == start + "raises phenylalanine, and so peptide, from which it is made"
 
 
 @pytest.mark.parametrize(

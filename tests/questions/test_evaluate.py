@@ -39,7 +39,8 @@ class Popularity:
 def test_all_models_run_and_the_graph_stays_as_it_was(demo_kg):
     before = snapshot(demo_kg)
     rows = cli_rows(demo_kg, "evaluate", "--model", "all", "--folds", 2, "--jobs", 1)
-    spread = [column for metric in METRICS for column in (metric, f"{metric}_sd")]
+    every = [*METRICS, "direction_balanced_accuracy", "direction_answered"]
+    spread = [column for metric in every for column in (metric, f"{metric}_sd")]
     assert list(rows[0]) == ["task", "model", "split", "subset", *spread, "seconds"]
     assert len(rows) == 2 * (2 * len(MODEL_NAMES) - 1)
     assert all(0 < row["auc"] < 1 and row["auc"] != 0.5 for row in rows)  # none gives up

@@ -24,6 +24,25 @@ def test_a_gene_is_named_with_its_path(demo_kg):
 
 
 @pytest.mark.parametrize(
+    ("metabolite", "disease", "reactions"),
+    [
+        ("cortisol", CAH, 2),
+        ("pregnenolone", CAH, 2),
+        ("glutarylcarnitine", "glutaric aciduria type I", 1),
+        ("succinylacetone", "tyrosinemia type I", 2),
+    ],
+)
+def test_a_reaction_comes_first_and_all_its_paths_exist(demo_kg, metabolite, disease, reactions):
+    rows = demo_kg.explain(metabolite, disease).query("kind != 'known link'")
+    assert rows["kind"].iloc[0] == "reaction"
+    queries = rows["cypher"].iloc[0].split("\nUNION\n")
+    paths = [path for query in queries for (path,) in demo_kg.graph.read(query)]
+    assert len(paths) == len(queries)
+    nodes = {node["id"] for path in paths for node in path.nodes if "Reaction" in node.labels}
+    assert len(nodes) == reactions
+
+
+@pytest.mark.parametrize(
     "asked",
     [
         {"disease": CAH},
@@ -78,7 +97,10 @@ def test_other_models_get_context(demo_kg):
     model = make_model("lmflnc", "disease").fit(data)
     pair = np.array([data.rows.ids.index("HMDB0000015")]), np.array([data.columns.ids.index(CAH)])
     [sentence] = reasons.best_reasons(score_pairs(model), *pair)
-    assert sentence == "context: its associated protein CYP21A2 is implicated in this disease"
+    assert (
+        sentence
+        == "context: CYP21A2 turns 17-hydroxyprogesterone into 11-deoxycortisol; a defect lowers it"
+    )
     found = reasons.all_reasons(score_pairs(model), pair[0][0], pair[1][0], 5)
     assert {one.contribution for one in found} == {None}
 
@@ -95,7 +117,6 @@ def test_names_stay_text(demo_kg, text):
     [
         ((CAH, "cortisol"), "Give the metabolite first"),
         (("pyruvate", "metformine"), "the drug Metformin"),
-        (("water", "CPS1 deficiency"), "Neither Water nor"),
     ],
 )
 def test_mistakes_are_named(demo_kg, pair, message):

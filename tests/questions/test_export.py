@@ -24,7 +24,10 @@ def test_scores_hold_every_pair_and_name_their_run(demo_kg, tmp_path, extension)
     path = tmp_path / f"scores.{extension}"
     assert cli(demo_kg, "export", "scores", "--identifiers", "--to", path).exit_code == 0
     table, data = READERS[extension](path), demo_kg.dataset()
-    assert (len(table), table["known"].sum()) == (np.prod(data.links.shape), data.links.nnz)
+    metabolites = set(table["metabolite_id"])
+    assert metabolites > set(data.rows.ids)  # with the candidates from reactions
+    assert len(table) == len(metabolites) * len(data.columns)
+    assert table["known"].sum() == data.links.nnz
     assert table["rank"].isna().equals(table["known"])
     best = demo_kg.predict(disease="alkaptonuria", top=1).iloc[0]
     [row] = table.query("target_id == 'alkaptonuria' and rank == 1").to_dict("records")

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from support import cli, cli_rows, written
 
-from metabolink.questions.predict.isomers import merge_isomers
+from metabolink.questions.predict.near_copies import merge_near_copies
 
 CAH = "21-hydroxylase deficiency"
 
@@ -91,23 +91,35 @@ def test_biospecimen_keeps_what_can_be_measured_there(demo_kg):
     assert found == [one for one in everything if one in in_urine][:10] != everything[:10]
 
 
-def test_isomers_that_score_alike_share_a_row():
-    def row(name, formula, score):
-        same = {"target_id": "d", "known": False, "basis": "links", "listed_under": None}
-        return same | {"metabolite": name, "formula": formula, "score": score, "ctd_evidence": None}
-
+def test_near_copies_share_a_row_and_leave_room_for_other_ideas():
+    names = ["PC(16:0/18:1)", "L-Lactic acid", "PE(18:0/19:1)", "PC(O-18:1/16:0)", "D-Lactic acid"]
+    pairs = [(name, "a") for name in (*names, "D-Glucose", "D-Galactose", "Leucine")]
     rows = [
-        row("PC(16:0/18:1)", "C42", 0.5),
-        row("PE(18:0/19:1)", "C42", 0.5),
-        row("PC(18:1/16:0)", "C42", 0.49),
-        row("PC(14:0/20:1)", "C42", 0.2),
-        row("Leucine", "C6", 0.1),
-        row("Isoleucine", "C6", 0.1),
+        {"metabolite_id": m, "metabolite": m, "target_id": t, "target": t, "known": False}
+        for m, t in (*pairs, ("PE(18:0/19:1)", "twin of a"), ("PC(16:0/18:1)", "b"))
     ]
-    assert [merged["metabolite"] for merged in merge_isomers(rows)] == [
-        "PC(16:0/18:1) and 1 isomer",
-        *("PE(18:0/19:1)", "PC(14:0/20:1)", "Leucine", "Isoleucine"),
+    merged = merge_near_copies(rows, {"twin of a": "a"}, 5)
+    assert [(row["metabolite"], row["target"]) for row in merged] == [
+        ("PC(16:0/18:1) and 1 like it", "a"),
+        ("L-Lactic acid and 1 like it", "a"),
+        ("PE(18:0/19:1)", "a and 1 like it"),
+        ("D-Glucose", "a"),
+        ("D-Galactose", "a"),
     ]
+
+
+def test_a_prediction_says_which_way_and_by_which_reaction(demo_kg):
+    [tyrosine] = cli_rows(demo_kg, "predict", "--disease", "phenylketonuria", "--top", 1)
+    assert (tyrosine["metabolite"], tyrosine["direction"]) == ("L-Tyrosine", "down")
+    assert tyrosine["direction_score"] < 0.3
+    assert tyrosine["reason"] == "PAH turns phenylalanine into tyrosine; a defect lowers it"
+
+
+def test_a_gene_stands_for_its_defect(demo_kg):
+    rows = demo_kg.predict(gene="hpd", top=5).set_index("metabolite")
+    assert rows.loc["4-Hydroxyphenylpyruvic acid", "direction"] == "up"
+    assert rows.loc["4-Hydroxyphenylpyruvic acid", "reason"].startswith("HPD turns")
+    assert set(rows["target"]) == {"HPD defect"}
 
 
 @pytest.mark.parametrize(
@@ -115,6 +127,8 @@ def test_isomers_that_score_alike_share_a_row():
     [
         (["--disease", "phenylketonuira"], "Did you mean: Phenylketonuria"),
         (["--disease", CAH, "--drug", "metformin"], "do not go together"),
+        (["--gene", "GCHD"], "Did you mean: GCDH"),
+        (["--gene", "PAH", "--disease", CAH], "do not go together"),
         (["--smiles", "C1CC("], "not valid SMILES"),
         (["--disease", CAH, "--top", "0"], "at least 1"),
         (["--disease", CAH, "--biospecimen", "sap"], "HMDB has: Blood"),

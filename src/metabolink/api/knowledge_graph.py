@@ -179,6 +179,7 @@ class KnowledgeGraph(Connection):
         self,
         *,
         disease: Names | None = None,
+        gene: Names | None = None,
         drug: Names | None = None,
         metabolite: Names | None = None,
         measure: Names | None = None,
@@ -189,7 +190,7 @@ class KnowledgeGraph(Connection):
         model: str | None = None,
         candidates: str = "linked",
         biospecimen: str | None = None,
-        merge_isomers: bool = False,
+        merge_near_copies: bool = False,
     ) -> pd.DataFrame:
         """New links, best first: 10 for a target and 5 for a metabolite, unless `top` is given.
 
@@ -208,13 +209,14 @@ class KnowledgeGraph(Connection):
             model=model,
             candidates=candidates,
             biospecimen=biospecimen,
-            merge_isomers=merge_isomers,
+            merge_near_copies=merge_near_copies,
         )
-        asked = product(each(disease), each(drug), each(metabolite), each(measure), each(smiles))
+        asked = product(*map(each, (disease, gene, drug, metabolite, measure, smiles)))
         requests = [request(*one) for one in asked]
         rows = self._ask(lambda w: [row for one in requests for row in prediction.predict(w, one)])
-        texts = dict.fromkeys(("listed_under", "ctd_evidence", "pubmed_ids"), "string")
-        return frame(rows, prediction.COLUMNS).astype({"rank": "Int64"} | texts)
+        texts = dict.fromkeys(("listed_under", "ctd_evidence", "pubmed_ids", "direction"), "string")
+        numbers = {"rank": "Int64", "direction_score": "float64"}
+        return frame(rows, prediction.COLUMNS).astype(numbers | texts)
 
     def explain(
         self, metabolite: Names, target: Names, *, model: str | None = None, top: int = 5

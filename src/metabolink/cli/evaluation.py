@@ -117,9 +117,14 @@ def _show_figures(table: pd.DataFrame) -> None:
     """People get each mean and its spread in one cell."""
     if for_people():
         table = table.drop(columns="command", errors="ignore")
+        table = table.drop(
+            columns=[
+                c for c in table if "direction" in c and table[c.removesuffix("_sd")].isna().all()
+            ]
+        )
         for name in [column for column in table if f"{column}_sd" in table]:
             table[name] = [
-                f"{mean:.3f} ±{spread:.3f}" if spread >= 0 else f"{mean:.3f}"
+                f"{mean:.3f} ±{spread:.3f}" if spread >= 0 else f"{mean:.3f}" * (mean >= 0)
                 for mean, spread in zip(table[name], table.pop(f"{name}_sd"), strict=True)
             ]
     show(table)

@@ -33,8 +33,8 @@ def explain(**options: Any) -> None:
     if not for_people():
         show(reasons)
         return
-    pair = ["metabolite", "target", "score", "rank", "known", "model", "basis", "listed_under"]
-    show(reasons.head(1), [*pair, "ctd_evidence", "pubmed_ids"])
+    pair = ["metabolite", "target", "direction", "score", "rank", "known", "model", "basis"]
+    show(reasons.head(1), [*pair, "listed_under", "ctd_evidence", "pubmed_ids"])
     click.echo()
     show(reasons, ["contribution", "reason"])
     if reasons["model"][0] == "evidence":

@@ -44,6 +44,7 @@ def train(**options: Any) -> None:
 
 @click.command()
 @click.option("--disease", help="Any disease: a name, a synonym or an id.")
+@click.option("--gene", metavar="SYMBOL", help="A defect of this enzyme or transporter.")
 @click.option("--drug", help="A drug class.")
 @click.option("--metabolite", help="Any HMDB metabolite: a name or an id.")
 @click.option("--measure", help="An NMR measure, to ask about drugs.")
@@ -58,7 +59,7 @@ def train(**options: Any) -> None:
     "--candidates",
     type=click.Choice(["linked", "all"]),
     default="linked",
-    help="`all` adds the metabolites that have no disease link yet, ranked apart.",
+    help="`all` adds the metabolites without a link or a reaction, ranked apart.",
 )
 @click.option("--biospecimen", help="Keep what HMDB lists for blood, urine and so on.")
 @result_options
@@ -68,17 +69,27 @@ def predict(**options: Any) -> None:
     \b
     Example:
       metabolink predict --disease "21-hydroxylase deficiency"
+      metabolink predict --gene PAH
       metabolink predict --drug metformin --format csv
     """
-    rows = connected().predict(**options, merge_isomers=for_people())
+    rows = connected().predict(**options, merge_near_copies=for_people())
     show_predictions(rows, {option for option, value in options.items() if value})
 
 
 def show_predictions(rows: pd.DataFrame, asked: set[str]) -> None:
     """People are spared the columns that only repeat what they asked."""
-    columns = ["rank", "metabolite", "metabolite_id", "target", "score", "known", "basis"]
+    columns = [
+        "rank",
+        "metabolite",
+        "metabolite_id",
+        "target",
+        "direction",
+        "score",
+        "known",
+        "basis",
+    ]
     columns += ["reason", "listed_under", "ctd_evidence", "pubmed_ids"]
-    if asked & {"disease", "drug"} and rows["target"].nunique() == 1:
+    if asked & {"disease", "gene", "drug"} and rows["target"].nunique() == 1:
         columns.remove("target")
     elif asked & {"metabolite", "measure", "smiles"}:
         columns = [c for c in columns if c not in ("metabolite", "metabolite_id", "rank")]

@@ -16,7 +16,7 @@ from metabolink.figures import report_figures as figures
 from metabolink.files import OutputFile
 from metabolink.graphml.data import Array, Dataset
 from metabolink.graphml.evaluation.study import Study
-from metabolink.graphml.evaluation.trials import fitted_scores
+from metabolink.graphml.evaluation.trials import checked_scores, fitted_copy
 from metabolink.graphml.evaluation.tuning import Tuning
 from metabolink.graphml.ranking import best_pairs, known_pairs
 from metabolink.graphml.tasks import TASKS
@@ -49,7 +49,8 @@ def _content(study: Study) -> dict[str, Any]:
     subsets = [subset for subset in ("warm", "all") if results[0].on(subset)]
     fittable = [result for result in results if result.model is not None]
     leader = max(fittable, key=lambda r: r.values(subsets[0], "mrr").mean(), default=None)
-    scores = fitted_scores(leader.model, data) if leader and leader.model is not None else None
+    best = leader.model if leader else None
+    scores = None if best is None else checked_scores(fitted_copy(best, data), data)
     calibrated = [result for result in results if result.reliability()]
     return {
         "study": study,

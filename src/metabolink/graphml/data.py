@@ -14,6 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from metabolink.graphml.mechanism.network import Reactions
+
 Array = NDArray[Any]
 Axis = Literal["rows", "columns"]
 T = TypeVar("T")
@@ -39,6 +41,10 @@ class Genes(Remembering):
 
     ids: list[str]
     go: csr_array  # genes x GO terms: direct annotations
+    reactions: Reactions = field(default_factory=Reactions)
+
+    def position(self, gene: str) -> int:
+        return self.remember("positions", lambda: {one: n for n, one in enumerate(self.ids)})[gene]
 
 
 @dataclass(eq=False)
@@ -52,6 +58,8 @@ class Terms(Remembering):
     ancestors: csr_array  # terms x terms; a term is its own ancestor
     genes: csr_array  # terms x genes: curated rows only
     own_counts: dict[str, Array]  # "genes" and "go", where loaded: pairs that name each term
+    phenotype_ids: list[str] = field(default_factory=list)  # the clinical ones, never the chemical
+    phenotype_names: list[str] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -103,8 +111,20 @@ class Diseases(Side):
     terms: Array  # position in all_terms, or -1 if unmapped
     twins: Array  # names of one disease share a number (see twins.py)
     all_terms: Terms
+    genes: csr_array = None  # diseases x genes: those that cause it. None stands for no entry
+    phenotypes: csr_array = None  # diseases x phenotypes, with the broader ones
+    label: str = "Disease"  # of the nodes; a term or a gene can stand for a disease
 
-    per_entity = ("terms", "twins")
+    per_entity = ("terms", "twins", "genes", "phenotypes")
+
+    def __post_init__(self) -> None:
+        vocabulary = self.all_terms
+        if self.genes is None:
+            self.genes = csr_array((len(self), vocabulary.genes.shape[1]), dtype=np.float32)
+        if self.phenotypes is None:
+            self.phenotypes = csr_array(
+                (len(self), len(vocabulary.phenotype_ids)), dtype=np.float32
+            )
 
 
 @dataclass(eq=False)
@@ -153,6 +173,7 @@ class Dataset:
     sources: dict[str, str] = field(default_factory=dict)  # source name -> release
     tested: Array | None = None  # rows x columns: True where a missing link is a negative result
     records: LinkRecords | None = None
+    candidates: Array | None = None  # True for a row without links that is here for its reactions
 
     def with_links(self, links: csr_array) -> Dataset:
         """Links that are left out lose their records, and so no pair counts as tested."""
@@ -168,7 +189,10 @@ class Dataset:
             places[positions] = np.arange(len(positions))
             records = replace(records, rows=places[records.rows]).take(places[records.rows] >= 0)
         rows, links = self.rows.take(positions), self.links[positions]
-        return replace(self, rows=rows, links=links, tested=tested, records=records)
+        candidates = None if self.candidates is None else self.candidates[positions]
+        return replace(
+            self, rows=rows, links=links, tested=tested, records=records, candidates=candidates
+        )
 
     def side(self, axis: Axis) -> Side:
         return self.rows if axis == "rows" else self.columns

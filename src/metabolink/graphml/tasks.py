@@ -35,6 +35,7 @@ DISEASE = Task(
         *("INTERACTS_WITH-Gene", "IN_PATHWAY-Pathway", "ANNOTATED_WITH-GOTerm"),
         *("IMPLICATED_IN-DiseaseTerm", "INVOLVED_IN-DiseaseTerm"),
         *("CATALYSES-Reaction", "CONSUMES-Metabolite", "PRODUCES-Metabolite", "REFLECTS-Reaction"),
+        *("IMPLICATED_IN-Disease", "HAS_PHENOTYPE-Phenotype", "IS_A-Phenotype"),
     ),
     screened=False,
     annotated=True,

@@ -22,6 +22,7 @@ COLUMNS = (
     *("metabolite_id", "metabolite", "target_id", "target", "score", "rank", "known", "model"),
     *("basis", "kind", "reason", "contribution", "weak", "path", "cypher"),
     *("listed_under", "ctd_evidence", "pubmed_ids", "target_links", "tested"),
+    *("direction", "direction_score"),
 )
 
 

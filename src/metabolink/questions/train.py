@@ -153,7 +153,9 @@ def _fit(
             link_digest(graph, task, links),
         ),
     )
-    data = extract(graph, task, links, workspace.finder.target_ids(task, exclude))
+    data = extract(
+        graph, task, links, workspace.finder.target_ids(task, exclude), model.reads_reactions
+    )
     if min(top, len(data.rows)) * len(data.columns) > MOST_LINKS:
         raise InputError(
             f"{option('top', top)} would store over {MOST_LINKS:,} links. Store fewer: "
@@ -227,6 +229,7 @@ def _predictions(
     rank = ranks(scores, settled)
     chosen = ((rank > 0) & (rank <= top)) | best_in_rows(scores, settled, metabolite_top)
     rows, columns = np.nonzero(chosen)
+    directions = pairs.directions(rows, columns)
     return pa.table(
         {
             "start": pa.array(data.rows.ids).take(rows),
@@ -234,6 +237,9 @@ def _predictions(
             "score": rounded(scores[rows, columns]),
             "rank": rank[rows, columns],
             "reason": pa.array(best_reasons(pairs, rows, columns), pa.string()),
+            "basis": pa.array(pairs.bases(rows), pa.string()),
+            "direction": directions["direction"].cast(pa.string()),
+            "direction_score": directions["direction_score"],
         }
     )
 

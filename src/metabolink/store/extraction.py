@@ -5,14 +5,15 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
-from metabolink.graphml.data import Dataset, LinkRecords, Side
+from metabolink.graphml.data import Dataset, LinkRecords, Metabolites, Side
 from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
 from metabolink.progress import progress
@@ -20,12 +21,11 @@ from metabolink.store import sides
 from metabolink.store.edits import describe_edits, has_id
 from metabolink.store.inputs import (
     IS_CHOSEN,
-    known_links,
     link_sources,
     missing_sources,
     sources_read,
 )
-from metabolink.store.sides import membership, positions
+from metabolink.store.sides import positions
 from metabolink.store.sources import consistent_read, release_of
 from metabolink.store.tested import tested_by_atlas
 from metabolink.wording import option
@@ -33,11 +33,26 @@ from metabolink.wording import option
 MOST_PAIRS = 250_000_000  # every pair gets a score, which takes about 20 bytes while training
 
 
+class _Links(NamedTuple):
+    starts: list[str]  # the ids of each link's two ends
+    ends: list[str]
+    attributes: dict[str, list[Any]]  # its value of each property that any of them has
+
+
 def extract(
-    graph: Graph, task: str, links: Sequence[str] | None = None, excluded: Sequence[str] = ()
+    graph: Graph,
+    task: str,
+    links: Sequence[str] | None = None,
+    excluded: Sequence[str] = (),
+    candidates: bool = False,
 ) -> Dataset:
-    """The entities that have a link in these sources (default: all), less `excluded` ids."""
-    return consistent_read(graph, lambda: _extract(graph, task, links, excluded, None))[0]
+    """The entities that have a link in these sources (default: all), less `excluded` ids.
+
+    With `candidates`, also the metabolites without a link that a blocked reaction can point at.
+    """
+    return consistent_read(graph, lambda: _extract(graph, task, links, excluded, None, candidates))[
+        0
+    ]
 
 
 def extract_pair_of_sources(
@@ -46,18 +61,25 @@ def extract_pair_of_sources(
     links: Sequence[str] | None,
     test_links: str,
     excluded: Sequence[str] = (),
-) -> tuple[Dataset, csr_array]:
-    """Training data, and the links of `test_links`, over the entities of both."""
+) -> tuple[Dataset, Dataset]:
+    """Training data, and that of `test_links`, over the entities of both and the candidates."""
     link_sources(graph, task, [test_links])
     training = links or [name for name in link_sources(graph, task, None) if name != test_links]
     if not training or test_links in training:
         raise InputError(f"'{test_links}' cannot be trained on too. Name other {option('links')}.")
-    return consistent_read(graph, lambda: _extract(graph, task, training, excluded, test_links))
+    return consistent_read(
+        graph, lambda: _extract(graph, task, training, excluded, test_links, True)
+    )
 
 
 def _extract(
-    graph: Graph, task: str, links: Sequence[str] | None, excluded: Sequence[str], test: str | None
-) -> tuple[Dataset, csr_array]:
+    graph: Graph,
+    task: str,
+    links: Sequence[str] | None,
+    excluded: Sequence[str],
+    test: str | None,
+    with_candidates: bool,
+) -> tuple[Dataset, Dataset]:
     sources = link_sources(graph, task, links)
     if missing := missing_sources(graph, task):
         note(f"Going on without: {'; '.join(missing)}.")
@@ -65,40 +87,47 @@ def _extract(
         only = f"Here, a link counts only if its `source` is {' or '.join(sources)}."
         note("\n".join([*edits, only] if links else edits))
     with progress(f"Reading the {task} links and what is known of both ends"):
-        starts, ends, attributes = _link_records(graph, task, links, excluded)
-        if not starts:
+        known = _link_records(graph, task, links, excluded)
+        if not known.starts:
             raise InputError(f"{option('exclude')} leaves no links.")
-        hidden = known_links(graph, task, [test], excluded) if test else {}
+        hidden = _link_records(graph, task, [test], excluded) if test else _Links([], [], {})
         measures, drugs = tested_by_atlas(graph) if "atlas" in sources else (set(), set())
-        column_ids = sorted({*ends, *hidden})
+        axes = sides.no_metabolites(graph) if TASKS[task].annotated else None
+        unlinked: set[str] = set()
+        if axes is not None and with_candidates:
+            unlinked = axes.all_genes.reactions.representatives.difference(known.starts)
+        column_ids = sorted({*known.ends, *hidden.ends})
         # A measure that no drug affects was tested all the same.
-        row_ids = measures.union(starts, *hidden.values())
+        row_ids = measures.union(known.starts, hidden.starts, unlinked)
         if len(row_ids) * len(column_ids) > MOST_PAIRS:
             raise InputError(
                 f"These links span {len(row_ids):,} by {len(column_ids):,} pairs, and a model can "
                 f"score {MOST_PAIRS:,}.\nChoose fewer {option('links')}, or {option('exclude')}."
             )
-        rows, columns = _sides(graph, task, sorted(row_ids), column_ids)
-    row_at, column_at = positions(rows.ids), positions(column_ids)
-    at = np.array([[row_at[m] for m in starts], [column_at[t] for t in ends]], np.int32)
-    ones, shape = np.ones(len(starts), np.float32), (len(rows), len(columns))
-    train = csr_array((ones, (at[0], at[1])), shape).sign()
-    held_out = membership([hidden.get(one, []) for one in column_ids], row_at, len(rows)).T.tocsr()
+        rows, columns = _sides(graph, task, sorted(row_ids), column_ids, axes)
     releases = {
         name: release_of(source)
         for name, source in sources_read(graph, task, [*sources, *filter(None, [test])]).items()
     }
-    tested = None
+    data = replace(_dataset(task, rows, columns, known), sources=releases)
     if measures:
-        tested = np.outer([m in measures for m in rows.ids], [d in drugs for d in columns.ids])
-    records = LinkRecords(at[0], at[1], attributes)
-    return Dataset(task, rows, columns, train, releases, tested, records), held_out
+        data.tested = np.outer([m in measures for m in rows.ids], [d in drugs for d in columns.ids])
+    if unlinked:
+        data.candidates = np.array([one in unlinked for one in rows.ids])
+    return data, _dataset(task, rows, columns, hidden)
+
+
+def _dataset(task: str, rows: Side, columns: Side, links: _Links) -> Dataset:
+    row_at, column_at = positions(rows.ids), positions(columns.ids)
+    at = np.array([[row_at[m] for m in links.starts], [column_at[t] for t in links.ends]], np.int32)
+    ones, shape = np.ones(len(links.starts), np.float32), (len(rows), len(columns))
+    matrix = csr_array((ones, (at[0], at[1])), shape).sign()
+    return Dataset(task, rows, columns, matrix, records=LinkRecords(at[0], at[1], links.attributes))
 
 
 def _link_records(
     graph: Graph, task: str, chosen: Sequence[str] | None, excluded: Sequence[str]
-) -> tuple[list[str], list[str], dict[str, list[Any]]]:
-    """The ids of each link's two ends, and its value of each property that any of them has."""
+) -> _Links:
     query = f"""
         MATCH (m:{TASKS[task].row_label})-[r:ASSOCIATED_WITH]->(t:{TASKS[task].target_label})
         WHERE {IS_CHOSEN} AND {has_id("m")} AND {has_id("t")} AND NOT t.id IN $excluded
@@ -112,15 +141,16 @@ def _link_records(
         query, chosen=list(chosen or ()) or None, excluded=list(excluded)
     )
     # A model is stored as JSON, so a date that a user has set through Cypher becomes text.
-    return starts, ends, dict(json.loads(json.dumps(values, default=str)))
+    return _Links(starts, ends, dict(json.loads(json.dumps(values, default=str))))
 
 
-def _sides(graph: Graph, task: str, rows: list[str], columns: list[str]) -> tuple[Side, Side]:
-    if not TASKS[task].annotated:
+def _sides(
+    graph: Graph, task: str, rows: list[str], columns: list[str], axes: Metabolites | None
+) -> tuple[Side, Side]:
+    if axes is None:
         measures = sides.correlated(graph, TASKS[task].row_label, rows)
         return measures, sides.correlated(graph, TASKS[task].target_label, columns)
-    axes = sides.no_metabolites(graph)
     with ThreadPoolExecutor(1) as pool:  # the server works on one while Python unpacks the other
         terms = pool.submit(sides.terms, graph, axes.all_genes)
         metabolites = sides.metabolites(graph, rows, axes)
-        return metabolites, sides.diseases(graph, columns, terms.result())
+        return metabolites, sides.diseases(graph, columns, terms.result(), axes.all_genes)

@@ -74,7 +74,8 @@ def predicted_link_rows(
             AND p.score IS :: FLOAT NOT NULL AND {has_id("m")} AND {has_id("t")}
             AND NOT EXISTS {{ (m)-[:REJECTED]->(t) }}
         RETURN {_PAIR}, p.score AS score, p.rank AS rank, false AS known, p.model AS model,
-            p.reason AS reason
+            p.reason AS reason, coalesce(p.basis, 'links') AS basis,
+            p.direction AS direction, p.direction_score AS direction_score
         ORDER BY score DESC, {"" if metabolite else "rank,"} target_id
         {"LIMIT $limit" if limit else ""}
     """

@@ -19,6 +19,10 @@ WHERE r.compound IS NOT NULL AND m.id IS NOT NULL
 RETURN DISTINCT r.compound AS compound, m.id AS id, coalesce(r.form, '') AS form, r.rank AS rank
 ORDER BY compound, form DESC, rank, id
 """
+_GENE = """
+MATCH (g:Gene) WHERE g.id = $text OR $text IN g.aliases OR g.ncbi_id = $text
+RETURN g.id, EXISTS { (g)-[:CATALYSES]->() } ORDER BY g.id <> $text, g.id LIMIT 1
+"""
 
 
 def read_reactions(graph: Graph) -> Reactions:
@@ -33,3 +37,14 @@ def read_reactions(graph: Graph) -> Reactions:
     for compound, metabolite, form, _ in graph.read(_METABOLITES):
         metabolites.setdefault(compound, {})[metabolite] = form
     return Reactions(reactions, metabolites)
+
+
+def find_gene(graph: Graph, text: str) -> tuple[str, bool] | None:
+    """By symbol, former symbol or NCBI id: the gene's id, and whether it has a reaction."""
+    records = graph.read(_GENE, text=text.strip().upper())
+    return (records[0][0], records[0][1]) if records else None
+
+
+def enzyme_genes(graph: Graph) -> list[str]:
+    query = "MATCH (g:Gene) WHERE EXISTS { (g)-[:CATALYSES]->() } RETURN g.id ORDER BY g.id"
+    return [gene for (gene,) in graph.read(query)]

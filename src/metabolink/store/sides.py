@@ -14,6 +14,7 @@ from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Correlated, Diseases, Genes, Metabolites, Terms
 from metabolink.graphml.twins import Identity, twin_numbers
 from metabolink.store.edits import HOW_TO_RESTORE, has_id, is_named_by_a_source, name_of
+from metabolink.store.reactions import read_reactions
 
 
 def _text(value: str) -> str:
@@ -53,7 +54,19 @@ RETURN {name_of("m")}, {_text("m.smiles")}, {_text("m.formula")},
 """
 _DISEASES = f"""
 UNWIND $ids AS id MATCH (d:Disease {{id: id}})
-RETURN {name_of("d")}, head([(d)-[:MAPS_TO]->(t) | t.id])
+OPTIONAL MATCH (twin:Disease {{id: d.twin_of}})
+WITH d, coalesce(twin, d) AS described
+RETURN {name_of("d")}, head([(d)-[:MAPS_TO]->(t) | t.id]),
+    [(g:Gene)-[:IMPLICATED_IN]->(described) | g.id],
+    COLLECT {{
+        MATCH (described)-[:HAS_PHENOTYPE]->(p) WHERE p.chemical = false
+        MATCH (p)-[:IS_A*0..]->(broader) RETURN DISTINCT broader.id
+    }}
+"""
+# A chemical phenotype, such as hyperammonaemia, is a link and must never describe one.
+_PHENOTYPES = f"""
+MATCH (p:Phenotype) WHERE p.chemical = false AND {has_id("p")}
+RETURN p.id, {name_of("p")} ORDER BY p.id
 """
 # A catalogue's diseases are distinct by their ids, whichever terms they share.
 _IDENTITIES = f"""
@@ -102,7 +115,7 @@ def genes(graph: Graph) -> Genes:
     used = {term: primary.get(term, term) for term in set(chain.from_iterable(annotations))}
     column = positions(sorted(set(used.values())))
     go = membership(annotations, {term: column[same] for term, same in used.items()}, len(column))
-    return Genes([gene for gene, _ in records], go)
+    return Genes([gene for gene, _ in records], go, read_reactions(graph))
 
 
 def terms(graph: Graph, all_genes: Genes) -> Terms:
@@ -124,6 +137,7 @@ def terms(graph: Graph, all_genes: Genes) -> Terms:
         "genes": merge @ np.array(gene_pairs) if any(gene_pairs) else term_genes.sum(axis=1),
         "go": merge @ np.array(go_pairs, np.float64),
     }
+    phenotypes = graph.read(_PHENOTYPES)
     return Terms(
         ids=ids,
         names=names,
@@ -134,6 +148,8 @@ def terms(graph: Graph, all_genes: Genes) -> Terms:
         ),
         genes=term_genes.sorted_indices(),
         own_counts={kind: np.asarray(own, np.float64) for kind, own in counts.items() if own.any()},
+        phenotype_ids=[one for one, _ in phenotypes],
+        phenotype_names=[name for _, name in phenotypes],
     )
 
 
@@ -168,8 +184,10 @@ def metabolite_ids(graph: Graph) -> set[str]:
     return {one for (one,) in graph.read(f"MATCH (m:Metabolite) WHERE {has_id('m')} RETURN m.id")}
 
 
-def diseases(graph: Graph, ids: list[str], all_terms: Terms) -> Diseases:
-    names, mapped = zip(*_one_each(graph, _DISEASES, "Disease", ids), strict=True)
+def diseases(graph: Graph, ids: list[str], all_terms: Terms, all_genes: Genes) -> Diseases:
+    records = _one_each(graph, _DISEASES, "Disease", ids)
+    names, mapped, causes, phenotypes = zip(*records, strict=True)
+    phenotype_ids = all_terms.phenotype_ids
     position, numbers = positions(all_terms.ids), twins(graph)
     return Diseases(
         ids=ids,
@@ -177,6 +195,8 @@ def diseases(graph: Graph, ids: list[str], all_terms: Terms) -> Diseases:
         terms=np.array([position.get(term, -1) for term in mapped]),
         twins=np.array([numbers[one] for one in ids]),
         all_terms=all_terms,
+        genes=membership(causes, positions(all_genes.ids), len(all_genes.ids)),
+        phenotypes=membership(phenotypes, positions(phenotype_ids), len(phenotype_ids)),
     )
 
 

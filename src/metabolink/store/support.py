@@ -18,7 +18,7 @@ OPTIONAL MATCH (m:{row} {{id: pair[0]}})
 OPTIONAL MATCH (t:{target} {{id: pair[1]}})
 OPTIONAL MATCH (asked:DiseaseTerm {{id: pair[1]}})
 WITH m, t, coalesce(head([(t)-[:MAPS_TO]->(term) | term]), asked) AS term
-RETURN toStringOrNull(m.formula),
+RETURN
     COLLECT {{ MATCH (m)-[r:ASSOCIATED_WITH]->(other)
         WHERE other = t OR other.omim_id = t.omim_id OR EXISTS {{ (other)-[:MAPS_TO]->(term) }}
         RETURN [other = t, {other_name}, coalesce(toStringOrNull(r.source), 'Cypher')] }},
@@ -31,6 +31,18 @@ UNWIND $ids AS id MATCH (t:{target} {{id: id}})
 RETURN id,
     COUNT {{ MATCH (t)<-[r:ASSOCIATED_WITH]-(m) WHERE {is_chosen} RETURN DISTINCT m }}
 """
+
+
+def target_identities(graph: Graph, ids: list[str], by_term: bool) -> dict[str, str]:
+    """For each disease a value that its twins share, and if `by_term`, all that are on its term."""
+    query = """
+        UNWIND $ids AS id MATCH (d:Disease {id: id})
+        OPTIONAL MATCH (twin:Disease {id: d.twin_of})
+        WITH id, coalesce(twin, d) AS first
+        RETURN id, coalesce(
+            head([(first)-[:MAPS_TO]->(t) WHERE $by_term | t.id]), first.omim_id, first.id)
+    """
+    return dict(map(tuple, graph.read(query, ids=ids, by_term=by_term)))
 
 
 def with_support(graph: Graph, run: Run, rows: list[Row]) -> list[Row]:
@@ -47,7 +59,7 @@ def with_support(graph: Graph, run: Run, rows: list[Row]) -> list[Row]:
         map(tuple, graph.read(_LINK_COUNTS.format(**labels), ids=targets, chosen=run.chosen_links))
     )
     details = graph.read(_DETAILS.format(**labels), pairs=pairs)
-    for row, (formula, listings, reports) in zip(rows, details, strict=True):
+    for row, (listings, reports) in zip(rows, details, strict=True):
         elsewhere = {
             source if same else f"{name} ({source})"
             for same, name, source in listings
@@ -58,7 +70,6 @@ def with_support(graph: Graph, run: Run, rows: list[Row]) -> list[Row]:
             "listed_under": "; ".join(sorted(elsewhere)) or None,
             "ctd_evidence": "; ".join(sorted({kind for kind, _ in reports})) or None,
             "pubmed_ids": "|".join(sorted({p for _, ids in reports for p in ids or ()})) or None,
-            "formula": formula,
             "target_links": counts.get(row["target_id"], 0),
         }
     return rows

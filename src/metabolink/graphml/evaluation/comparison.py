@@ -10,7 +10,7 @@ import numpy as np
 
 from metabolink.errors import InputError
 from metabolink.graphml.data import Array, Dataset
-from metabolink.graphml.evaluation.metrics import METRICS, SCORE_BINS, Assessment
+from metabolink.graphml.evaluation.metrics import DIRECTION_METRICS, METRICS, SCORE_BINS, Assessment
 from metabolink.graphml.evaluation.splits import Fold
 from metabolink.graphml.evaluation.trials import Outcome, Workers, name_of, run_trials
 from metabolink.graphml.models import MODEL_NAMES, make_model, model_class
@@ -29,7 +29,9 @@ class Result:
         return [outcome.subsets[subset] for outcome in self.outcomes if subset in outcome.subsets]
 
     def values(self, subset: str, metric: str) -> Array:
-        return np.array([assessment.metrics[metric] for assessment in self.on(subset)])
+        """Of the folds that have this metric."""
+        values = np.array([one.metrics.get(metric, np.nan) for one in self.on(subset)])
+        return np.asarray(values[~np.isnan(values)])
 
     def rows(self, task: str, split: str) -> list[dict[str, Any]]:
         """Means and standard deviations over the folds."""
@@ -37,9 +39,9 @@ class Result:
         for subset in filter(self.on, ("all", "warm")):
             row: dict[str, Any] = {"task": task, "model": self.name, "split": split}
             row["subset"] = subset
-            for metric in METRICS:
+            for metric in (*METRICS, *DIRECTION_METRICS):
                 values = self.values(subset, metric)
-                row[metric] = float(values.mean())
+                row[metric] = float(values.mean()) if len(values) else np.nan
                 row[f"{metric}_sd"] = float(values.std(ddof=1)) if len(values) > 1 else np.nan
             rows.append(row | {"seconds": round(sum(o.seconds for o in self.outcomes), 3)})
         return rows

@@ -10,6 +10,7 @@ from metabolink.graphml.data import Array
 from metabolink.graphml.evaluation.splits import Fold
 
 METRICS = ("auc", "aupr", "f1", "hits_at_10", "mrr")
+DIRECTION_METRICS = ("direction_balanced_accuracy", "direction_answered")
 CURVE_POINTS = np.linspace(0, 1, 201)
 SCORE_BINS = np.array([0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1])
 
@@ -25,8 +26,11 @@ class Assessment:
     bins: Array | None
 
 
-def assess(scores: Array, fold: Fold) -> dict[str, Assessment]:
-    """The subsets "all" and "warm", where they hold both a hidden link and an unknown pair."""
+def assess(scores: Array, fold: Fold, signs: Array | None = None) -> dict[str, Assessment]:
+    """The subsets "all" and "warm", where they hold both a hidden link and an unknown pair.
+
+    `signs` is the predicted direction of each hidden link, in the order of `nonzero`.
+    """
     unknown = fold.unknown()
     rows, columns = fold.hidden.nonzero()
     warm = (fold.train.sum(axis=1) > 0)[:, None] & (fold.train.sum(axis=0) > 0)
@@ -48,6 +52,9 @@ def assess(scores: Array, fold: Fold) -> dict[str, Assessment]:
         else:
             ranking = ranking_metrics(scores.T, rivals.T, columns[kept], positives)
         result[subset].metrics.update(ranking)
+        if signs is not None and fold.hidden_signs is not None:
+            listed = fold.hidden_signs[rows[kept], columns[kept]]
+            result[subset].metrics.update(direction_metrics(signs[kept], listed))
     return result
 
 
@@ -93,6 +100,19 @@ def ranking_metrics(
     )
     weights = np.repeat(1 / counts, counts) / len(distinct)
     return {"hits_at_10": float(weights @ (ranks <= 10)), "mrr": float(weights @ (1 / ranks))}
+
+
+def direction_metrics(predicted: Array, listed: Array) -> dict[str, float]:
+    """Both are 1, -1 or 0 for none. Empty if no link has a direction to compare with.
+
+    The accuracy is the mean of that on raised and on lowered links, among those answered.
+    """
+    if not listed.any():
+        return {}
+    answers = [predicted[(listed == sign) & (predicted != 0)] == sign for sign in (1, -1)]
+    accuracy = np.mean([right.mean() if len(right) else np.nan for right in answers])
+    answered = sum(map(len, answers)) / np.count_nonzero(listed)
+    return dict(zip(DIRECTION_METRICS, (float(accuracy), float(answered)), strict=True))
 
 
 def _outranked_by(ordered: Array, values: Array) -> Array:

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from metabolink.errors import InputError
 from metabolink.graphml.data import Array, Dataset, LinkRecords
+from metabolink.graphml.signs import link_signs
 from metabolink.graphml.tasks import TASKS
 from metabolink.graphml.twins import column_groups, column_twins, link_groups, under_any_name
 from metabolink.wording import option
@@ -28,6 +29,7 @@ class Fold:
     tested: Array  # booleans that broadcast to the shape of the links
     twins: Array | None = None  # a number for each column, shared by names of one disease
     records: LinkRecords | None = None  # of the training links
+    hidden_signs: csr_array | None = None  # 1 or -1, where the sources agree on a direction
 
     def unknown(self) -> Array:
         """True for every pair that is no link under any name, hidden or not."""
@@ -47,7 +49,7 @@ def make_folds(
     if folds < 2 or repeats < 1 or seed < 0:
         raise InputError("Use at least 2 folds, at least 1 repeat, and a seed of 0 or more.")
     rows, columns = data.links.sorted_indices().nonzero()
-    twins, result = column_twins(data), []
+    twins, signs, result = column_twins(data), link_signs(data), []
     for repeat in range(1, repeats + 1):
         random = np.random.default_rng([seed, repeat])
         if split == "pairs" and not task.screened:
@@ -64,14 +66,26 @@ def make_folds(
                 tested = np.ones((1, 1), bool) if cells is None else cells == number
                 records = data.with_links(train).records
                 result.append(
-                    Fold(split, repeat, number + 1, train, hidden, tested, twins, records)
+                    Fold(
+                        split,
+                        repeat,
+                        number + 1,
+                        train,
+                        hidden,
+                        tested,
+                        twins,
+                        records,
+                        signs * hidden,
+                    )
                 )
     if not result:
         raise InputError(f"There are too few links to split by {split}. Ingest more links.")
     return result
 
 
-def folds_of_test_links(data: Dataset, test_links: csr_array, repeats: int = 1) -> list[Fold]:
+def folds_of_test_links(
+    data: Dataset, test_links: csr_array, repeats: int = 1, signs: csr_array | None = None
+) -> list[Fold]:
     """Train on all the data's links, and test on the `test_links` that no name has yet."""
     rows, columns = test_links.nonzero()
     new = ~under_any_name(data.links, column_groups(data))[rows, columns]
@@ -82,9 +96,10 @@ def folds_of_test_links(data: Dataset, test_links: csr_array, repeats: int = 1) 
             "so there is nothing to test. "
             f"Name the older with {option('links')} and the newer with {option('test_links')}."
         )
+    signs = None if signs is None else signs * hidden
     everywhere, twins = np.ones((1, 1), bool), column_twins(data)
     return [
-        Fold(TEST_LINKS, n + 1, 1, data.links, hidden, everywhere, twins, data.records)
+        Fold(TEST_LINKS, n + 1, 1, data.links, hidden, everywhere, twins, data.records, signs)
         for n in range(repeats)
     ]
 

@@ -20,6 +20,7 @@ from metabolink.graphml.data import Array, Dataset
 from metabolink.graphml.evaluation.metrics import Assessment, assess
 from metabolink.graphml.evaluation.splits import Fold
 from metabolink.graphml.models.base import Model, Scorer
+from metabolink.graphml.scoring import fitted_pairs
 from metabolink.progress import progress
 from metabolink.wording import option
 
@@ -58,10 +59,14 @@ def name_of(model: Scorer) -> str:
     return str(getattr(model, "name", type(model).__name__))
 
 
-def fitted_scores(model: Scorer, data: Dataset) -> Array:
-    """The scores of a copy of the model, fitted on a copy of the links."""
+def fitted_copy(model: Scorer, data: Dataset) -> Scorer:
+    """It is fitted on a copy of the links."""
     model = copy.deepcopy(model)
     model.fit(data.with_links(data.links.copy()))
+    return model
+
+
+def checked_scores(model: Scorer, data: Dataset) -> Array:
     scores = np.asarray(model.scores())
     if scores.shape != data.links.shape:
         raise InputError(
@@ -148,6 +153,12 @@ def _run(data: Dataset, model: Scorer, fold: Fold) -> Outcome:
         model = replace(model, seed=model.seed + fold.repeat - 1)
     with threadpool_limits(1):
         start = time.perf_counter()
-        scores = fitted_scores(model, replace(data, links=fold.train, records=fold.records))
+        data = replace(data, links=fold.train, records=fold.records)
+        model = fitted_copy(model, data)
+        scores, signs = checked_scores(model, data), None
         seconds = time.perf_counter() - start
-        return Outcome(assess(scores, fold), seconds)
+        if isinstance(model, Model) and fold.hidden_signs is not None and fold.hidden_signs.nnz:
+            pairs = fitted_pairs(model, scores)
+            predicted = pairs.predicted_directions(*fold.hidden.nonzero())
+            signs = None if np.isnan(predicted.chances).all() else predicted.signs
+        return Outcome(assess(scores, fold, signs), seconds)

@@ -51,7 +51,14 @@ def own_terms(side: Diseases) -> csr_array:
 
 
 def own_genes(side: Diseases) -> csr_array:
-    return csr_array(own_terms(side) @ side.all_terms.genes)
+    """Diseases x genes: those that cause the disease, and those of its term."""
+    return csr_array((own_terms(side) @ side.all_terms.genes).maximum(side.genes))
+
+
+def defect_genes(side: Diseases) -> csr_array:
+    """The genes that cause each disease; or, where none is known, those of its term."""
+    of_terms = sparse.scale_rows(own_genes(side), side.genes.sum(axis=1) == 0)
+    return csr_array(side.genes + of_terms).sorted_indices()
 
 
 def ancestors(side: Diseases) -> csr_array:

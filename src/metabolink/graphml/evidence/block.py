@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from metabolink.graphml.data import Array, Axis, Dataset, Diseases, Metabolites, Side
 from metabolink.graphml.evidence.links import KnownLinks, rows_at
 from metabolink.graphml.evidence.neighbours import Neighbourhood, mean_weights
-from metabolink.graphml.paths import MAPPED_FROM, Node, Path
+from metabolink.graphml.paths import IMPLICATED, MAPPED_FROM, Node, Path
 from metabolink.graphml.tasks import TASKS
 
 NEW = -1  # the position of an entity that the model was not fitted on
@@ -120,12 +120,8 @@ class Block:
         return Node(TASKS[self.data.task].row_label, side.ids[position], side.names[position])
 
     def column(self, position: int, *, fitted: bool = False) -> Node:
-        side, label = (
-            self.data.columns if fitted else self.columns,
-            TASKS[self.data.task].target_label,
-        )
-        if isinstance(side, Diseases) and (term := side.terms[position]) >= 0:
-            label = "DiseaseTerm" if side.ids[position] == side.all_terms.ids[term] else label
+        side = self.data.columns if fitted else self.columns
+        label = side.label if isinstance(side, Diseases) else TASKS[self.data.task].target_label
         return Node(label, side.ids[position], side.names[position])
 
     def gene(self, position: int) -> Node:
@@ -139,6 +135,14 @@ class Block:
     def term(self, position: int) -> Node:
         terms = self.diseases.all_terms
         return Node("DiseaseTerm", terms.ids[position], terms.names[position])
+
+    def from_gene(self, gene: int, column: int) -> Path:
+        """The way from one of a disease's own genes to the disease."""
+        if self.diseases.label == "Gene":
+            return (self.gene(gene),)
+        if self.diseases.genes[column, gene]:
+            return (self.gene(gene), IMPLICATED, self.column(column))
+        return (self.gene(gene), IMPLICATED, *self.from_term(column))
 
     def from_term(self, column: int) -> Path:
         """The way from a disease's term to the disease, as far as both are there."""

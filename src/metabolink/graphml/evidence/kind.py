@@ -60,6 +60,7 @@ class Kind:
     points_at: Callable[[Features], Array] | None = None
     implies: tuple["Kind", ...] = ()  # where it holds so do these, and it takes their credit
     always_listed: bool = False  # however little it counts
+    comes_first: bool = False  # among a pair's reasons, however little it counts
     context_place: int | None = None  # among the paths shown for models that cannot explain
 
 

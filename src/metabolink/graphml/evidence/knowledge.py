@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from metabolink.graphml.data import Array, Axis, Dataset, Diseases, Metabolites, Side
 from metabolink.graphml.evidence import sparse
 from metabolink.graphml.evidence.annotations import Annotations, fingerprints
-from metabolink.graphml.evidence.block import Block
+from metabolink.graphml.evidence.block import NEW, Block
 from metabolink.graphml.evidence.features import AllFeatures
 from metabolink.graphml.evidence.kinds import KINDS
 from metabolink.graphml.evidence.neighbours import Neighbourhood, Resemblance, neighbourhood
@@ -40,20 +40,19 @@ class Knowledge:
     def block(self, data: Dataset, rows: Side | Array, columns: Side | Array) -> Block:
         """As `Block.between`, with neighbours and direct features."""
         fitted = self.fitted
-        if isinstance(columns, Side):
-            asked = replace(fitted, columns=cast(Diseases, columns))
-            direct = self._direct(asked)
-            asked.candidates = _candidates(direct)
-            near = dict(self.neighbours)
-            near["columns"] = self._neighbourhood(asked, "columns")
-            block = replace(Block.of(data, columns=columns), neighbours=near, direct=direct)
-            return block.take(rows=cast(Array, rows))
         if isinstance(rows, Side):
-            block = replace(Block.of(data, rows), neighbours=self.neighbours).take(columns=columns)
+            if isinstance(columns, Side):
+                block = self.block(data, np.arange(1), columns)
+            else:
+                block = replace(Block.of(data), neighbours=self.neighbours).take(columns=columns)
+            block = replace(block, rows=rows, row_positions=np.full(len(rows), NEW))
             asked = replace(fitted, rows=block.metabolites, columns=block.diseases)
             asked.fingerprints = _fingerprints(block.metabolites)
             block.neighbours["rows"] = self._neighbourhood(asked, "rows")
             return replace(block, direct=self._direct(asked))
+        if isinstance(columns, Side):
+            block = columns.remember(("block", self), lambda: self._of_new_columns(data, columns))
+            return block.take(rows)
         whole = replace(Block.of(data), neighbours=self.neighbours)
         if len(rows) * len(columns) > _SMALL_SHARE * len(data.rows) * len(data.columns):
             return replace(whole, direct=self._all_direct()).take(rows, columns)
@@ -61,6 +60,14 @@ class Knowledge:
         asked = replace(fitted, rows=block.metabolites, columns=block.diseases)
         asked.fingerprints = fitted.fingerprints[rows]
         return replace(block, direct=self._direct(asked))
+
+    def _of_new_columns(self, data: Dataset, columns: Side) -> Block:
+        asked = replace(self.fitted, columns=cast(Diseases, columns))
+        direct = self._direct(asked)
+        asked.candidates = _candidates(direct)
+        near = dict(self.neighbours)
+        near["columns"] = self._neighbourhood(asked, "columns")
+        return replace(Block.of(data, columns=columns), neighbours=near, direct=direct)
 
     def by_structure_alone(self, block: Block) -> Block:
         """The same metabolites, as if only their SMILES were given."""
@@ -83,7 +90,7 @@ class Knowledge:
             way
             for kind in KINDS[DISEASE.name]
             for way in (kind.row_resemblances if axis == "rows" else kind.column_resemblances)
-            if self.text or not way.reads_text
+            if (self.text or not way.reads_text) and way.applies(self.fitted)
         ]
         return sorted(ways, key=lambda way: (way.reads_others, way.reads_text))
 

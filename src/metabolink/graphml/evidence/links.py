@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
 from metabolink.graphml.data import Array, Remembering
@@ -49,13 +50,20 @@ class KnownLinks(Remembering):
             longest = np.argsort(-self.column_degrees, kind="stable")[:_MOST_IN_REGRESSION]
             values = (l2_normalize(self.matrix) if unit_rows else self.matrix)[:, longest]
             gram = (values.T @ values).toarray() + ridge * np.eye(len(longest), dtype=np.float32)
-            precision = np.linalg.inv(gram)
+            precision = _inverse(gram)
             weights = np.zeros((self.matrix.shape[1],) * 2, np.float32)
             weights[np.ix_(longest, longest)] = -precision / np.diag(precision)
             np.fill_diagonal(weights, 0)
             return weights
 
         return self.remember((ridge, unit_rows), solve)
+
+
+def _inverse(matrix: Array) -> Array:
+    """Of a positive definite matrix. NumPy's takes five times as long, in double precision."""
+    factor, _ = lapack.spotrf(matrix)
+    upper, _ = lapack.spotri(factor)
+    return np.asarray(upper + np.triu(upper, 1).T)
 
 
 def rows_at(matrix: csr_array, positions: Array) -> csr_array:

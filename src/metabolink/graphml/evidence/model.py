@@ -14,13 +14,16 @@ from metabolink.errors import NotReadyError
 from metabolink.graphml.data import Array, Axis, Dataset, Resembling, Side
 from metabolink.graphml.evidence.block import Block
 from metabolink.graphml.evidence.calibration import calibration
+from metabolink.graphml.evidence.direction import fit_direction, predict_direction
 from metabolink.graphml.evidence.examples import MISSING, gather
 from metabolink.graphml.evidence.features import AllFeatures, Case, describe, feature_names, table
 from metabolink.graphml.evidence.kind import Kind
+from metabolink.graphml.evidence.kinds import reaction
 from metabolink.graphml.evidence.knowledge import Knowledge
 from metabolink.graphml.evidence.network import Network, train
 from metabolink.graphml.models.base import Model, setting
 from metabolink.graphml.ranking import known_pairs
+from metabolink.graphml.signs import Directions, link_signs
 from metabolink.graphml.similarity import similarity_of_new
 from metabolink.graphml.similarity.smoothing import borrow
 from metabolink.graphml.solver import sigmoid
@@ -31,6 +34,7 @@ CASES: tuple[Case, ...] = ("warm", "new row", "new column")
 _COMPARED = 200  # entities on which the scale of those without links is set
 _SHIFT_STEP, _LOWEST_SHIFT = 0.1, -20  # log-odds
 _LENDERS, _LENDER_DECAY = 10, 0.9  # for an entity that is given by its similarities
+_UNEXPLAINED = 0.05  # of its score is left to an unlinked candidate that no reaction leads to
 
 
 @dataclass(eq=False, kw_only=True)
@@ -40,6 +44,7 @@ class Evidence(Model):
     name = "evidence"
     # About twice the largest fits in docs/speed.md; time and memory rise steeply past them.
     most_entities, most_pairs = 50_000, 30_000_000
+    reads_reactions = True
     grids = ({"epochs": (2, 4, 8), "decay": (0.1, 0.4, 1.6)},)
 
     text: bool = True  # whether names and definitions count as evidence
@@ -62,6 +67,8 @@ class Evidence(Model):
                 case: self._without_cold_start_bias(block, case) for case in CASES[1:]
             }
             self.scores_ = self._score(block)
+            self.signs_ = link_signs(data)
+            self.direction_weights_ = fit_direction(block, self.signs_) if self.knowledge_ else None
         self.scores_[known_pairs(data)] = 1
 
     def _scores(self) -> Array:
@@ -80,6 +87,14 @@ class Evidence(Model):
             return self._borrow(new, "columns").T
         return self._score(self.block(np.arange(len(self.core_.rows)), new))
 
+    def score_new_pairs(self, rows: Side, columns: Side) -> Array:
+        return self._score(self.block(rows, columns))
+
+    def directions(self, rows: Side | Array, columns: Side | Array) -> Directions | None:
+        if self.direction_weights_ is None:
+            return None
+        return predict_direction(self.block(rows, columns), self.signs_, self.direction_weights_)
+
     def block(self, rows: Side | Array, columns: Side | Array) -> Block:
         """Each of `rows` and `columns` is new entities, or positions in the core."""
         if self.knowledge_ is None:
@@ -89,12 +104,17 @@ class Evidence(Model):
     def contributions(self, block: Block, rows: Array, columns: Array) -> dict[Kind, Array]:
         """By kind: what it adds to the log-odds of each pair of positions in the block."""
         result: dict[Kind, Array] = {}
+        log_odds = np.zeros(len(rows))
         for network, features, part_rows, part_columns in self._described(block, rows, columns):
             pairs = np.flatnonzero(np.isin(rows, part_rows) & np.isin(columns, part_columns))
             inside = part_rows.searchsorted(rows[pairs]), part_columns.searchsorted(columns[pairs])
-            added = network.contributions(table(features, *inside))
+            described = table(features, *inside)
+            added, log_odds[pairs] = network.contributions(described), network.log_odds(described)
             for (kind, _), values in zip(features, added.T, strict=True):
                 result.setdefault(kind, np.zeros(len(rows), np.float32))[pairs] += values
+        if reaction.KIND in result:  # by how much its own chance raises the odds
+            chances = reaction.chances(block)[rows, columns]
+            result[reaction.KIND] += np.log1p(chances * np.exp(-log_odds)) - np.log1p(-chances)
         return result
 
     def _learn(self, block: Block, case: Case) -> Network:
@@ -170,6 +190,11 @@ class Evidence(Model):
             )
             log_odds = network.log_odds(flat.reshape(len(flat), -1).T)
             scores[np.ix_(rows, columns)] = sigmoid(log_odds).reshape(shape)
+        if self.core_.candidates is not None:
+            unlinked = np.append(self.core_.candidates, False)[block.row_positions]
+            explained = reaction.strengths(block)[unlinked] >= reaction.LEAST_RISE
+            scores[unlinked] *= np.where(explained, 1, _UNEXPLAINED)
+        scores += (1 - scores) * reaction.chances(block)  # either may be right
         return scores
 
     def _borrow(self, new: Side, axis: Axis) -> Array:

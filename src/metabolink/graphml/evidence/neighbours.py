@@ -29,6 +29,7 @@ class Resemblance:
     reads_text: bool = False
     of_structure: bool = False  # whether a SMILES is all that it needs
     reads_others: bool = False  # if so, it is worked out after them
+    applies: Callable[[Annotations], bool] = lambda fitted: True  # false if its source is missing
 
 
 @dataclass(eq=False)

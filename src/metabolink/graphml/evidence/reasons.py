@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metabolink.graphml.data import Array, Resembling, Side
+from metabolink.graphml.data import Array, Resembling
 from metabolink.graphml.evidence.block import Block
 from metabolink.graphml.evidence.kind import Kind, Reason, Reasons
 from metabolink.graphml.evidence.kinds import KINDS
@@ -45,6 +45,7 @@ class Weighing:
     def strongest(self) -> list[str]:
         """For each pair its weightiest reason that has a path; a weak one only as a last resort."""
         weights = np.column_stack(list(self.weights.values()))
+        weights[:, [kind.comes_first for kind in self.weights]] = np.inf
         sentences, open_pairs = [NO_REASON] * len(self.rows), np.ones(len(self.rows), bool)
         for choices in np.argsort(-weights, axis=1, kind="stable").T:
             for number, kind in enumerate(self.weights):
@@ -69,7 +70,7 @@ def best_reasons(pairs: ScoredPairs, rows: Array, columns: Array) -> list[str]:
     if isinstance(pairs.rows, Resembling) or isinstance(pairs.columns, Resembling):
         return [_resemblance(pairs, *pair) for pair in zip(rows, columns, strict=True)]
     sentences = np.full(len(rows), KNOWN, object)
-    new, in_crowd = ~pairs.known[rows, columns], _in_crowd(pairs, rows)
+    new, in_crowd = ~pairs.known[rows, columns], pairs.in_crowd(rows)
     if (asked := new & ~in_crowd).any():
         sentences[asked] = weigh(pairs, rows[asked], columns[asked]).strongest()
     if (asked := new & in_crowd).any():
@@ -86,7 +87,7 @@ def all_reasons(pairs: ScoredPairs, row: int, column: int, top: int) -> list[Wei
     """The pair's `top` reasons, weightiest first and weak last, and those always listed."""
     found: list[WeighedReason] = []
     rows, columns, data = np.array([row]), np.array([column]), pairs.model.data_
-    if not _in_crowd(pairs, rows)[0]:
+    if not pairs.in_crowd(rows)[0]:
         weighing = weigh(pairs, rows, columns)
         found = [
             WeighedReason(kind.name, reason, float(weight))
@@ -94,7 +95,8 @@ def all_reasons(pairs: ScoredPairs, row: int, column: int, top: int) -> list[Wei
             if weight > _NEGLIGIBLE or kind.always_listed
             for _, reason in weighing.reasons(kind, np.zeros(1, int))
         ]
-        found.sort(key=lambda entry: (entry.reason.weak, -(entry.contribution or 0)))
+        later = {kind.name for kind in weighing.weights if not kind.comes_first}
+        found.sort(key=lambda one: (one.reason.weak, one.kind in later, -(one.contribution or 0)))
         found = [one._replace(contribution=None) for one in found] if weighing.is_context else found
     elif not pairs.known[row, column]:
         found = [WeighedReason("crowd", _crowd_reason(pairs.model, row))]
@@ -114,12 +116,7 @@ def weigh(pairs: ScoredPairs, rows: Array, columns: Array) -> Weighing:
     """Of pairs whose rows are new or in the model's core."""
     model = pairs.model
     (used_rows, rows), (used_columns, columns) = np.unique_inverse(rows), np.unique_inverse(columns)
-    of_rows: Side | Array = model.core_rows_.searchsorted(used_rows)
-    of_columns: Side | Array = pairs.column_positions[used_columns]
-    if pairs.basis == "new_metabolite":
-        of_rows = pairs.rows.take(used_rows)
-    elif pairs.basis == "new_target":
-        of_columns = pairs.columns.take(used_columns)
+    of_rows, of_columns = pairs.in_model(used_rows, used_columns)
     if not isinstance(model, Evidence):
         places = {kind: kind.context_place for kind in KINDS[model.data_.task]}
         weights = {kind: np.full(len(rows), 1 / place) for kind, place in places.items() if place}
@@ -134,10 +131,6 @@ def weigh(pairs: ScoredPairs, rows: Array, columns: Array) -> Weighing:
             weights[kind] += weights[implied] * holds
             weights[implied] *= ~holds
     return Weighing(block, rows, columns, weights, False)
-
-
-def _in_crowd(pairs: ScoredPairs, rows: Array) -> Array:
-    return np.asarray(~np.isin(rows, pairs.model.core_rows_) & (pairs.basis != "new_metabolite"))
 
 
 def _crowd_reason(model: Model, row: int) -> Reason:

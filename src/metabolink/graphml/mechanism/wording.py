@@ -7,7 +7,11 @@ import re
 from metabolink.graphml.mechanism.effects import Effect
 
 _VERBS = {1: "raises", -1: "lowers", 0: "changes"}
-_STEPS = {"precursor": "is made from", "by-product": "turns into", "downstream": "turns into"}
+_RELATIONS = {
+    "precursor": "from which it is made",
+    "by-product": "which is made from it",
+    "downstream": "which is made from it",
+}
 
 
 def in_words(effect: Effect) -> str:
@@ -21,8 +25,11 @@ def in_words(effect: Effect) -> str:
         action = f"{gene} {'uses up' if effect.substrates else 'makes'} {first}"
     just_named = effect.path[0].role == "transported" or action.endswith(f"into {first}")
     text = f"{action}; a defect {_VERBS[effect.sign]} {'it' if just_named else first}"
-    for step in effect.path[1:]:
-        text += f", which {_STEPS[step.role]} {plain_name(step.compound)}"
+    if further := [plain_name(step.compound) for step in effect.path[1:]]:
+        roles = {step.role for step in effect.path[1:]}
+        relation = _RELATIONS[roles.pop()] if len(roles) == 1 else "which is joined to it"
+        by_way = f" by way of {' and '.join(further[:-1])}" if further[1:] else ""
+        text += f", and so {further[-1]}, {relation}{by_way}"
     return f"{text}, seen as its {effect.form}" if effect.form else text
 
 

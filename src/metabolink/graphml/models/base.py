@@ -13,6 +13,7 @@ import numpy as np
 from metabolink.errors import InputError, NotReadyError
 from metabolink.graphml.data import Array, Dataset, Resembling, Side
 from metabolink.graphml.models.crowds import core_rows, only_links, spread
+from metabolink.graphml.signs import Directions
 from metabolink.wording import option
 
 DENSE_LIMIT = 10_000  # entities, for a model that holds matrices of all rows by all rows
@@ -48,6 +49,7 @@ class Model(ABC):
     grids: ClassVar[Sequence[Grid]] = ()  # what `tune` tries unless told otherwise
     most_entities: ClassVar[float] = math.inf  # on either side of the core
     most_pairs: ClassVar[float] = math.inf
+    reads_reactions: ClassVar[bool] = False  # if so, it is trained with unlinked candidates
 
     seed: int = setting(0)
 
@@ -67,7 +69,7 @@ class Model(ABC):
         if not data.links.nnz:
             raise NotReadyError(f"There are no {data.task} links to train on. Ingest some first.")
         self.data_ = data
-        self.core_rows_ = core_rows(data.links)
+        self.core_rows_ = core_rows(data.links, data.candidates if self.reads_reactions else None)
         whole = len(self.core_rows_) == len(data.rows)
         self.core_ = data if whole else data.take_rows(self.core_rows_)
         height, width = self.core_.links.shape
@@ -102,6 +104,17 @@ class Model(ABC):
     def score_new_columns(self, new: Side) -> Array:
         """Fitted rows x new columns."""
         return self._for_all_rows(self._score_new_columns(new))
+
+    def score_new_pairs(self, rows: Side, columns: Side) -> Array:
+        """New rows x new columns."""
+        raise InputError(
+            f"Neither {rows.names[0]} nor {columns.names[0]} has a link in this run, so "
+            f"{self.name} has no score for the pair. Ask about one of them alone."
+        )
+
+    def directions(self, rows: Side | Array, columns: Side | Array) -> Directions | None:
+        """Rows x columns, each new entities or positions in the core. Most models cannot tell."""
+        return None
 
     @abstractmethod
     def _fit(self, data: Dataset) -> None: ...

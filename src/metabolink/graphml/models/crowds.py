@@ -26,9 +26,11 @@ def only_links(links: csr_array) -> Array:
     return only
 
 
-def core_rows(links: csr_array) -> Array:
-    """The rows to fit on, in order."""
+def core_rows(links: csr_array, kept: Array | None = None) -> Array:
+    """The rows to fit on, in order. Those where `kept` is true belong to no crowd."""
     only = only_links(links)
+    if kept is not None:
+        only[kept] = SEVERAL
     keep = np.ones(len(only), bool)
     for crowd, size in zip(*np.unique(only, return_counts=True), strict=True):
         if crowd != SEVERAL and size > CROWD_SIZE:

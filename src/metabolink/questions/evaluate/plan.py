@@ -11,6 +11,7 @@ from metabolink.graph.connection import Graph
 from metabolink.graphml.evaluation.splits import folds_of_test_links, make_folds
 from metabolink.graphml.evaluation.study import Study
 from metabolink.graphml.models import model_class
+from metabolink.graphml.signs import link_signs
 from metabolink.graphml.tasks import TASKS, task_named
 from metabolink.questions.train import inputs_by_task
 from metabolink.questions.workspace import Workspace
@@ -62,7 +63,7 @@ class Plan:
                 [held_out] = self.test_links
                 links = links or [n for n in link_sources(graph, task, None) if n != held_out]
                 data, test = extract_pair_of_sources(graph, task, links, held_out, excluded)
-                folds = folds_of_test_links(data, test, self.repeats)
+                folds = folds_of_test_links(data, test.links, self.repeats, link_signs(test))
             else:
                 data = extract(graph, task, links, excluded)
                 folds = make_folds(data, self.split, self.folds, self.repeats, self.seed)

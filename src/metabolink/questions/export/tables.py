@@ -74,7 +74,9 @@ def scores(
     if top and not as_matrix and top <= run.top:
         if stale := run.staleness(workspace.graph):
             note(stale)
-        stored = _table(predicted_link_rows(workspace.graph, run, top)).drop_columns("reason")
+        stored = _table(predicted_link_rows(workspace.graph, run, top)).drop_columns(
+            ["reason", "basis"]
+        )
         return stored.sort_by([("target_id", "ascending"), ("rank", "ascending")]), about
     pairs = score_pairs(fitted_model(workspace, run))
     data, values = pairs.model.data_, pairs.scores
@@ -97,7 +99,7 @@ def scores(
         "known": place == 0,
         "model": _repeated([run.model], np.zeros(len(rows), np.int8)),
     }
-    return pa.table(table), about
+    return pa.table(table | pairs.directions(rows, columns)), about
 
 
 def links(

@@ -1,8 +1,11 @@
 """Predictions from the stored model: deeper ranks, known links, and entities it has not seen."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
 
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
@@ -25,8 +28,8 @@ def score_afresh(graph: Graph, model: Model, question: Question) -> list[Row]:
     pairs = score_asked(graph, model, question.metabolite, question.target)
     if pairs.basis == "new_target" and question.all_candidates:
         raise InputError(
-            f"{pairs.columns.names[0]} has no link in this run, so only metabolites that have one "
-            "can be ranked for it."
+            f"{pairs.columns.names[0]} has no link in this run, so only metabolites with a link "
+            "or a reaction can be ranked for it."
         )
     found = best_rows(pairs, question)
     if question.all_candidates:
@@ -42,11 +45,6 @@ def score_asked(
     columns = _column(graph, model, target) if target else None
     if metabolite is None or metabolite.id in data.rows.ids:
         return score_pairs(model, columns=columns)
-    if isinstance(columns, Side):
-        raise InputError(
-            f"Neither {metabolite.name} nor {columns.names[0]} has a link in this run, so the pair "
-            "has no score. Ask about one of them alone."
-        )
     if not isinstance(data.rows, Metabolites):
         raise _needs_similarities(f"{metabolite.id} was not tested against drugs")
     return score_pairs(model, sides.metabolites(graph, [metabolite.id], data.rows), columns)
@@ -74,6 +72,7 @@ def best_rows(pairs: ScoredPairs, question: Question) -> list[Row]:
 
 def as_rows(pairs: ScoredPairs, rows: Array, columns: Array) -> list[Row]:
     scores, ranks = rounded(pairs.scores[rows, columns]), pairs.ranks(rows, columns)
+    directions = pa.table(pairs.directions(rows, columns)).to_pylist()
     return [
         {
             "metabolite_id": pairs.rows.ids[row],
@@ -83,9 +82,12 @@ def as_rows(pairs: ScoredPairs, rows: Array, columns: Array) -> list[Row]:
             "score": float(score),
             "rank": int(rank) or None,
             "known": bool(pairs.known[row, column]),
-            "basis": pairs.basis,
+            "basis": basis,
         }
-        for row, column, score, rank in zip(rows, columns, scores, ranks, strict=True)
+        | way
+        for row, column, score, rank, basis, way in zip(
+            rows, columns, scores, ranks, pairs.bases(rows), directions, strict=True
+        )
     ]
 
 
@@ -96,14 +98,18 @@ def _column(graph: Graph, model: Model, target: Found) -> Side | Array:
         return np.array([fitted.ids.index(target.id)])
     if not isinstance(fitted, Diseases):
         raise _needs_similarities(f"{target.name} is not in this run")
-    no_twin = np.array([-1])
-    if target.label == "DiseaseTerm":
-        term = sides.positions(fitted.all_terms.ids).get(target.id, -1)
-        return Diseases([target.id], [target.name], np.array([term]), no_twin, fitted.all_terms)
+    no_twin, all_genes = np.array([-1]), cast(Metabolites, model.data_.rows).all_genes
+    if target.label in ("DiseaseTerm", "Gene"):
+        terms = np.array([sides.positions(fitted.all_terms.ids).get(target.id, -1)])
+        genes = csr_array([[target.id == gene for gene in all_genes.ids]], dtype=np.float32)
+        named = [target.id], [target.name]
+        return Diseases(*named, terms, no_twin, fitted.all_terms, genes, label=target.label)
     numbers = sides.twins(graph)
     is_twin = [numbers.get(one) == numbers.get(target.id, -1) for one in fitted.ids]
     if not any(is_twin):
-        return replace(sides.diseases(graph, [target.id], fitted.all_terms), twins=no_twin)
+        return replace(
+            sides.diseases(graph, [target.id], fitted.all_terms, all_genes), twins=no_twin
+        )
     best = np.argmax(model.data_.degrees("columns") * is_twin)
     note(f"This run knows {target.name} as {fitted.names[best]}.")
     return np.array([best])
@@ -127,4 +133,6 @@ def _unlinked_candidates(
             found += best_rows(score_pairs(model, unseen, column), question)
             advance(len(unseen))
     found.sort(key=lambda row: -row["score"])
-    return [row | {"rank": rank} for rank, row in enumerate(found[: question.top], 1)]
+    return [
+        row | {"rank": rank, "apart": True} for rank, row in enumerate(found[: question.top], 1)
+    ]

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
-from metabolink.errors import InputError
+from metabolink.errors import InputError, NameNotResolvedError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.tasks import DISEASE, DRUG, TASKS, task_of
 from metabolink.notes import note
 from metabolink.questions.finder import Finder, Found
-from metabolink.questions.predict.isomers import first_rows, merge_isomers
+from metabolink.questions.predict.near_copies import first_rows, merge_near_copies
 from metabolink.questions.predict.stored import Question, Row, found_in, stored_answer
 from metabolink.questions.predict.tested_pairs import with_tested
 from metabolink.questions.workspace import Workspace
 from metabolink.store.links import rejected_pairs
+from metabolink.store.reactions import enzyme_genes, find_gene
 from metabolink.store.runs import METABOLITE_TOP, Run, find_run, trained_tasks
-from metabolink.store.support import with_support
+from metabolink.store.support import target_identities, with_support
 from metabolink.wording import call, counted, option
 
 if TYPE_CHECKING:
@@ -25,13 +27,17 @@ if TYPE_CHECKING:
 COLUMNS = (
     *("metabolite_id", "metabolite", "target_id", "target", "score", "rank", "known", "model"),
     *("basis", "reason", "listed_under", "ctd_evidence", "pubmed_ids", "target_links", "tested"),
+    *("direction", "direction_score"),
 )
 TARGET_TOP = 10  # how many of a target's new links are listed by default
+_CLOSE_SYMBOL = 0.7  # the likeness from which a gene is suggested
+_DEEPER = 8  # times as many rows are fetched, until they hold enough different ideas
 
 
 @dataclass(frozen=True)
 class Request:
     disease: str | None = None
+    gene: str | None = None
     drug: str | None = None
     metabolite: str | None = None
     measure: str | None = None
@@ -42,13 +48,13 @@ class Request:
     model: str | None = None
     candidates: str = "linked"
     biospecimen: str | None = None
-    merge_isomers: bool = False
+    merge_near_copies: bool = False
 
     def __post_init__(self) -> None:
-        targets = self._given("disease", "drug")
+        targets = self._given("disease", "gene", "drug")
         compounds = self._given("metabolite", "measure", "smiles")
         table = self._given("similar_to")
-        disease_only = self._given("disease", "smiles", "biospecimen")
+        disease_only = self._given("disease", "gene", "smiles", "biospecimen")
         drug_only = self._given("drug", "measure", "similar_to")
         for clash in (
             targets,
@@ -83,6 +89,8 @@ def predict(workspace: Workspace, request: Request) -> list[Row]:
     targets: list[Found | None] = [None]
     if request.disease is not None:
         targets = list(finder.disease_or_term(request.disease))
+    elif request.gene is not None:
+        targets = [_gene(graph, request.gene)]
     elif request.drug is not None:
         targets = [finder.drug(request.drug)]
     if request.smiles is not None or request.similar_to is not None:
@@ -104,18 +112,34 @@ def predict(workspace: Workspace, request: Request) -> list[Row]:
     runs = _runs(graph, request, targets[0] or compound)
     rows = []
     for run in runs:
-        # Isomers that share a row leave room for more.
-        depth = max(top, run.top) if request.merge_isomers and not compound and not allowed else top
+        if request.gene is not None and run.model != "evidence":
+            raise InputError(f"{run.model} reads no reactions. Use {option('model', 'evidence')}.")
+        answer = _different_ideas if request.merge_near_copies else _answer
         for target in targets:
-            asked_of_run = replace(question, target=target, metabolite=compound, top=depth)
-            found = with_support(graph, run, _answer(workspace, run, asked_of_run))
-            found = first_rows(merge_isomers(found), top) if request.merge_isomers else found
-            rows += with_tested(graph, run, found)
+            found = answer(
+                workspace, run, replace(question, target=target, metabolite=compound, top=top)
+            )
+            rows += with_tested(graph, run, with_support(graph, run, found))
     if compound and not rows:
         note(_why_none(request, compound, allowed))
     if runs[0].excluded and any(row["basis"] == "new_target" for row in rows):
         note(f"This run left out {'; '.join(runs[0].excluded)}, whose links count as new here.")
     return _with_notes(rows, runs)
+
+
+def _different_ideas(workspace: Workspace, run: Run, question: Question) -> list[Row]:
+    """The answer with near-copies in one row, and further rows in their place."""
+    is_overall = not (question.target or question.metabolite)
+    depth = question.top if question.metabolite or question.allowed else max(question.top, run.top)
+    while True:
+        rows = _answer(workspace, run, replace(question, top=depth, for_merging=True))
+        targets = sorted({row["target_id"] for row in rows})
+        same = target_identities(workspace.graph, targets, is_overall) if targets[1:] else {}
+        merged = merge_near_copies(rows, same, question.top)
+        found, listed = (sum(not row["known"] for row in some) for some in (rows, merged))
+        if listed >= question.top or found < depth:
+            return merged
+        depth *= _DEEPER
 
 
 def _answer(workspace: Workspace, run: Run, question: Question) -> list[Row]:
@@ -153,6 +177,20 @@ def _from_model(workspace: Workspace, run: Run, question: Question) -> list[Row]
     return first_rows(kept, question.top) if rejected else kept
 
 
+def _gene(graph: Graph, text: str) -> Found:
+    found = find_gene(graph, text)
+    if found is None:
+        near = get_close_matches(text.upper(), enzyme_genes(graph), cutoff=_CLOSE_SYMBOL)
+        hint = f"\nDid you mean: {'; '.join(near)}?" if near else ""
+        raise NameNotResolvedError(f"No gene has the symbol '{text}'.{hint}")
+    gene, has_reaction = found
+    if not has_reaction:
+        note(
+            f"No loaded reaction (human-gem) names {gene}, so these rest on its annotations alone."
+        )
+    return Found(gene, f"{gene} defect", "Gene")
+
+
 def _why_none(request: Request, compound: Found, allowed: set[str] | None) -> str:
     if allowed is not None and compound.id not in allowed:
         return f"HMDB does not list {compound.name} for {request.biospecimen}."
@@ -171,7 +209,7 @@ def _compound(graph: Graph, finder: Finder, request: Request) -> Found | None:
     if request.drug is not None or (trained == {DRUG.name} and request.disease is None):
         return finder.measure(request.metabolite)
     is_compound = (
-        request.disease is not None or finder.metabolites.match(request.metabolite).entities
+        request.disease or request.gene or finder.metabolites.match(request.metabolite).entities
     )
     if not is_compound and finder.measures.match(request.metabolite).entities:
         return finder.measure(request.metabolite)
@@ -192,10 +230,10 @@ def _with_notes(rows: list[Row], runs: list[Run]) -> list[Row]:
     models = " and ".join(dict.fromkeys(run.model for run in runs))
     message = f"Scored by {models}. New means not listed in {sources}, not new to science."
     targets = {row["target"]: row["target_links"] for row in rows}
-    if len(targets) == 1:
+    if len(targets) == 1 and any(targets.values()):
         [(name, count)] = targets.items()
         message += f" {name} has {counted(count, 'known link')} there."
     note(message)
     if any(row["basis"] != "links" for row in rows):
-        note("Rows whose basis is not `links` rest on no known link; their scores rank only apart.")
+        note("Rows whose basis is not `links` have an end without links; their scores are rough.")
     return rows

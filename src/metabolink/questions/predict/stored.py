@@ -13,6 +13,8 @@ from metabolink.store.runs import Run
 from metabolink.store.support import Row as Row
 from metabolink.wording import option
 
+_NEVER_STORED = ("DiseaseTerm", "Gene")
+
 
 @dataclass(frozen=True)
 class Question:
@@ -24,12 +26,13 @@ class Question:
     known: bool = False
     all_candidates: bool = False
     allowed: set[str] | None = field(default=None, repr=False)  # metabolites, if not all
+    for_merging: bool = False  # if so, the best overall may come from each target's stored links
 
 
 def stored_answer(graph: Graph, run: Run, question: Question) -> list[Row] | None:
     """None unless the stored links are sure to hold the whole answer."""
     target, metabolite = question.target, question.metabolite
-    if question.known or question.all_candidates or (target and target.label == "DiseaseTerm"):
+    if question.known or question.all_candidates or (target and target.label in _NEVER_STORED):
         return None
     filtered = question.allowed is not None
     if filtered and not target:
@@ -43,7 +46,7 @@ def stored_answer(graph: Graph, run: Run, question: Question) -> list[Row] | Non
         target=target.id if target else None,
     )
     rows = [
-        record.data() | {"basis": "links"}
+        record.data()
         for record in records
         if question.allowed is None or record["metabolite_id"] in question.allowed
     ]
@@ -52,7 +55,7 @@ def stored_answer(graph: Graph, run: Run, question: Question) -> list[Row] | Non
     elif filtered:
         enough = len(rows) >= question.top
     else:
-        enough = bool(rows) and question.top <= run.top
+        enough = bool(rows) and (question.top <= run.top or (question.for_merging and not target))
     return rows[: question.top] if enough else None
 
 

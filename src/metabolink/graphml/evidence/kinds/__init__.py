@@ -11,6 +11,8 @@ from metabolink.graphml.evidence.kinds import (
     markers_pathway,
     name,
     pathway,
+    phenotype,
+    reaction,
     related_disease,
     related_drug,
     resembles_marker,
@@ -32,6 +34,8 @@ KINDS = {
         markers_pathway.KIND,
         related_disease.KIND,
         common_marker.OF_DISEASES,
+        reaction.KIND,
+        phenotype.KIND,
     ],
     "drug": [
         correlated_measure.KIND,

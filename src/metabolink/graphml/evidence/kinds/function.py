@@ -14,7 +14,7 @@ from metabolink.graphml.evidence.annotations import (
 from metabolink.graphml.evidence.block import Block
 from metabolink.graphml.evidence.kind import Features, Kind, Reasons
 from metabolink.graphml.evidence.shared_traits import through_genes
-from metabolink.graphml.paths import IMPLICATED, TO_GENE, Node
+from metabolink.graphml.paths import TO_GENE, Node
 from metabolink.graphml.similarity.genes import best_matches
 from metabolink.wording import counted
 
@@ -55,8 +55,8 @@ def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
                 f"its associated protein {own.name} shares {shared} with {match.name}, "
                 "which is implicated in this disease"
             )
-            path = (block.row(row), TO_GENE, own, *_SAME_FUNCTION, match, IMPLICATED)
-            yield pairs[n], through_genes(block, row, sentence, (*path, *block.from_term(column)))
+            path = (block.row(row), TO_GENE, own, *_SAME_FUNCTION, *block.from_gene(other, column))
+            yield pairs[n], through_genes(block, row, sentence, path)
 
 
 KIND = Kind("function", reasons, direct=direct, context_place=7)

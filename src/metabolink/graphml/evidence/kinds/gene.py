@@ -9,7 +9,7 @@ from metabolink.graphml.evidence.block import Block
 from metabolink.graphml.evidence.kind import Features, Kind, Reasons
 from metabolink.graphml.evidence.kinds import family_gene, function
 from metabolink.graphml.evidence.shared_traits import specific_genes, through_genes
-from metabolink.graphml.paths import IMPLICATED, TO_GENE
+from metabolink.graphml.paths import TO_GENE
 
 _FAINT = 0.02  # a disease whose best metabolite has less than this singles none out
 
@@ -35,9 +35,9 @@ def points_at(features: Features) -> Array:
 def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
     found = sparse.best_between(specific_genes(block), rows, own_genes(block.diseases), columns)
     for pair, gene, _ in zip(*found, strict=True):
-        protein, end = block.gene(gene), block.from_term(columns[pair])
+        protein = block.gene(gene)
         sentence = f"its associated protein {protein.name} is implicated in this disease"
-        path = (block.row(rows[pair]), TO_GENE, protein, IMPLICATED, *end)
+        path = (block.row(rows[pair]), TO_GENE, *block.from_gene(gene, columns[pair]))
         yield pair, through_genes(block, rows[pair], sentence, path)
 
 

@@ -10,6 +10,7 @@ from metabolink.graphml.evidence import annotations, sparse
 from metabolink.graphml.evidence.annotations import Annotations, disease_functions, disease_ngrams
 from metabolink.graphml.evidence.block import Block
 from metabolink.graphml.evidence.kind import Features, Kind, Reason, Reasons, target_votes
+from metabolink.graphml.evidence.kinds.phenotype import PHENOTYPES, likeness
 from metabolink.graphml.evidence.neighbours import (
     NEIGHBOURS,
     Neighbourhood,
@@ -17,7 +18,7 @@ from metabolink.graphml.evidence.neighbours import (
     by_cosine,
     mean_weights,
 )
-from metabolink.graphml.paths import DOWN, IMPLICATED, LINKED_TO, MAPS_TO, UP, Path
+from metabolink.graphml.paths import DOWN, LINKED_TO, MAPS_TO, UP, Path
 
 _FAMILY_WEIGHT = 0.5  # of related terms' genes, against 1 for each of the disease's own
 _BROAD_SHARE, _BROAD_COUNT = 0.02, 10  # a term with so many of all terms below it says little
@@ -80,6 +81,8 @@ def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
     near, terms = block.neighbours.get("columns") or _by_ancestors(block), block.diseases.all_terms
     descendants = sparse.document_frequency(terms.ancestors)
     broad = max(_BROAD_SHARE * len(descendants), _BROAD_COUNT)
+    fitted = Block.of(block.data)
+    own_genes, fitted_genes = (annotations.own_genes(one.diseases) for one in (block, fitted))
 
     @cache
     def relation(column: int, other: int) -> tuple[str, tuple[Path, ...]]:
@@ -95,13 +98,15 @@ def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
                 parent = block.term(common[descendants[common].argmin()])
                 paths = ((*start, UP, parent), (parent, DOWN, *end))
                 return f"which also falls under {parent.name}", paths
-            if len(genes := sparse.in_both(terms.genes, theirs, ours)):
-                gene = block.gene(genes[0])
-                paths = ((*start, "<-[:IMPLICATED_IN]-", gene), (gene, IMPLICATED, *end))
-                return f"in which {gene.name} is also implicated", paths
-        ways = [way for way in RESEMBLANCES if way.name in near.by_resemblance]
+        genes = sparse.members(own_genes, column), sparse.members(fitted_genes, other)
+        for gene in np.intersect1d(*genes)[:1]:
+            ways_on = (fitted.from_gene(gene, other), block.from_gene(gene, column))
+            return f"in which {block.gene(gene).name} is also implicated", ways_on
+        ways = [way for way in (*RESEMBLANCES, PHENOTYPES) if way.name in near.by_resemblance]
         closest = max(ways, key=lambda way: near.by_resemblance[way.name][column, other])
-        return closest.wording, (end,)
+        return (
+            likeness(block, column, other) if closest is PHENOTYPES else (closest.wording, (end,))
+        )
 
     weights = mean_weights(near.overall, block.links.column_degrees > 0)
     itself = block.column_positions[columns]
