@@ -34,7 +34,6 @@ CASES: tuple[Case, ...] = ("warm", "new row", "new column")
 _COMPARED = 200  # entities on which the scale of those without links is set
 _SHIFT_STEP, _LOWEST_SHIFT = 0.1, -20  # log-odds
 _LENDERS, _LENDER_DECAY = 10, 0.9  # for an entity that is given by its similarities
-_UNEXPLAINED = 0.05  # of its score is left to an unlinked candidate that no reaction leads to
 
 
 @dataclass(eq=False, kw_only=True)
@@ -190,12 +189,7 @@ class Evidence(Model):
             )
             log_odds = network.log_odds(flat.reshape(len(flat), -1).T)
             scores[np.ix_(rows, columns)] = sigmoid(log_odds).reshape(shape)
-        if self.core_.candidates is not None:
-            unlinked = np.append(self.core_.candidates, False)[block.row_positions]
-            explained = reaction.strengths(block)[unlinked] >= reaction.LEAST_RISE
-            scores[unlinked] *= np.where(explained, 1, _UNEXPLAINED)
-        scores += (1 - scores) * reaction.chances(block)  # either may be right
-        return scores
+        return reaction.joined_with(block, scores)
 
     def _borrow(self, new: Side, axis: Axis) -> Array:
         """The scores of the nearest fitted entities; the fainter the likeness, the more of all."""

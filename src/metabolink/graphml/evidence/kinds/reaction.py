@@ -17,6 +17,9 @@ from metabolink.graphml.paths import Node, Path
 
 # The least strength that is given as a reason. A fall is less sure than a rise.
 LEAST_RISE, LEAST_FALL = 0.1, 0.2
+# The share of the network's score that a candidate without links keeps, as a reaction leads to it
+# or none does.
+_EXPLAINED, _UNEXPLAINED = 1.0, 0.05
 
 
 def direct(pairs: Annotations) -> Features:
@@ -41,8 +44,14 @@ def direct(pairs: Annotations) -> Features:
     }
 
 
-def strengths(block: Block) -> Array:
-    return _feature(block, "strength") ** 2
+def joined_with(block: Block, scores: Array) -> Array:
+    """The network's scores for the block, changed in place by what the reactions alone say."""
+    if block.data.candidates is not None:
+        unlinked = np.append(block.data.candidates, False)[block.row_positions]
+        explained = _feature(block, "strength")[unlinked] ** 2 >= LEAST_RISE
+        scores[unlinked] *= np.where(explained, _EXPLAINED, _UNEXPLAINED)
+    scores += (1 - scores) * chances(block)  # either may be right
+    return scores
 
 
 def signed_strengths(block: Block) -> Array:
