@@ -20,7 +20,7 @@ def test_a_gene_is_named_with_its_path(demo_kg):
     assert gene["reason"] == "its associated protein CYP21A2 is implicated in this disease"
     assert not gene["weak"]
     [(path,)] = demo_kg.graph.read(gene["cypher"])
-    assert [node["id"] for node in path.nodes] == ["HMDB0000015", "CYP21A2", "MESH:C535979", CAH]
+    assert [node["id"] for node in path.nodes] == ["HMDB0000015", "CYP21A2", CAH]
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,8 @@ def direct(pairs: Annotations) -> Features:
             blocked[at] = effect.strength * (len(effect.path) == 1)
     return {
         "strength": np.sqrt(strength),
-        "signed": signed,
+        "raised": np.sqrt(np.maximum(signed, 0)),
+        "lowered": np.sqrt(np.maximum(-signed, 0)),
         "in the blocked reaction": np.sqrt(blocked),
         "root of chance": np.sqrt(chance),
     }
@@ -55,7 +56,7 @@ def joined_with(block: Block, scores: Array) -> Array:
 
 
 def signed_strengths(block: Block) -> Array:
-    return _feature(block, "signed")
+    return np.asarray(_feature(block, "raised") ** 2 - _feature(block, "lowered") ** 2)
 
 
 def chances(block: Block) -> Array:
