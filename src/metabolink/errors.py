@@ -2,7 +2,12 @@
 
 from collections.abc import Iterable
 
-LOAD_FIRST = "Load data with `metabolink build` or `ingest`. The demo is in --db demo."
+from metabolink.wording import call, option
+
+LOAD_FIRST = (
+    f"Load data with {call('build')} or {call('ingest', 'FILE')}. "
+    f"The demo is in {option('db', 'demo')}."
+)
 
 
 class MetabolinkError(Exception):

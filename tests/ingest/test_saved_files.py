@@ -189,4 +189,7 @@ def test_the_demo_is_the_same_every_time_and_says_what_it_is(tmp_path):
     write_demo_files(tmp_path / "b")
     for path in (tmp_path / "a").iterdir():
         assert path.read_bytes() == (tmp_path / "b" / path.name).read_bytes()
-        assert b"model-written illustration" in path.read_bytes()[:200]
+        start = path.read_bytes()[:200]
+        if path.suffix == ".xlsx":
+            start = zipfile.ZipFile(path).read("xl/sharedStrings.xml")
+        assert b"model-written illustration" in start

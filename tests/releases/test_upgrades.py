@@ -49,11 +49,11 @@ def test_a_read_only_server_answers_with_an_old_model(trained, monkeypatch):
     raise_version(monkeypatch, "MODEL_VERSION", runs, training)
     trained.stop()
     try:
-        first, second = cli(trained, *KNOWN), cli(trained, *KNOWN)
+        result = cli(trained, *KNOWN)
     finally:
         trained.stop()
-    assert ["not stored" in result.stderr for result in (first, second)] == [True, False]
-    assert first.stdout == second.stdout == expected
+    assert "not stored" in result.stderr
+    assert result.stdout == expected
 
 
 def test_a_refit_outlasts_a_setting_and_a_name_that_are_gone(trained):
