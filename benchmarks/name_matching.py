@@ -1,4 +1,4 @@
-"""Measures how names resolve in a loaded database: platforms' compounds, drugs, and the speed.
+"""Measures how names resolve in a loaded database: platforms' compounds, drugs, diseases.
 
 python benchmarks/name_matching.py DATABASE PLATFORM_NAMES.tsv
 
@@ -8,13 +8,16 @@ name puts it in the half that the rules were developed on, or in the half that w
 
 import hashlib
 import random
+import re
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 
 import metabolink
+from metabolink.errors import NameNotResolvedError
 from metabolink.questions.finder import Finder
 
 NAMES_TIMED = 10_000
@@ -59,6 +62,20 @@ def drugs(resolver):
     print(f"Drugs: {right} of {in_atlas} reach their class; {wrong} of {len(table)} another.")
 
 
+def diseases(finder):
+    table = pd.read_csv(Path(__file__).with_name("disease_names.tsv"), sep="\t", comment="#")
+    counts = Counter()
+    for typed, pattern in zip(table["typed"], table["disease"], strict=True):
+        try:
+            found = finder.disease_or_term(typed)
+        except NameNotResolvedError:
+            counts["are asked about or not found"] += 1
+            continue
+        is_right = all(re.search(pattern, one.name, re.IGNORECASE) for one in found)
+        counts["reach their disease" if is_right else "reach another"] += 1
+    print(f"Diseases: {', '.join(f'{count} {what}' for what, count in counts.items())}.")
+
+
 def speed(resolver, table):
     """The platforms' names, and HMDB's with two letters swapped, which mostly need suggestions."""
     chance, names = random.Random(0), set(table["name"])
@@ -84,3 +101,4 @@ if __name__ == "__main__":
         finder = Finder(kg.graph)
         platforms(finder.metabolites, names_table)
         drugs(finder.drugs)
+        diseases(finder)

@@ -81,6 +81,12 @@ def test_a_users_name_or_id_joins_the_disease(demo_files, tmp_path, name):
     assert list(links_of(loaded([demo_files, own]), "own")) == [("Urea", "Phenylketonuria")]
 
 
+@pytest.mark.parametrize(("heading", "cell"), [("ORPHAcode", "716"), ("Mondo ID", "MONDO_9900004")])
+def test_a_column_of_ids_joins_a_name_that_nobody_knows(demo_files, tmp_path, heading, cell):
+    own = written(tmp_path, "own.csv", f"metabolite,disease,{heading}", f"urea,Group 3,{cell}")
+    assert list(links_of(loaded([demo_files, own]), "own")) == [("Urea", "Phenylketonuria")]
+
+
 def test_without_mondo_medic_joins_them(demo_files, tmp_path):
     own = written(tmp_path, "own.csv", "metabolite,disease", "urea,Hyperargininemia")
     store = loaded([demo_files / "demo_hmdb.xml", demo_files / "demo_medic.tsv", own])
@@ -188,6 +194,7 @@ def test_a_group_takes_the_gene_that_most_of_its_subtypes_have(demo_files, tmp_p
         ("GA-1", "Glutaric aciduria type I"),
         ("ACADM deficiency", "Medium-chain acyl-CoA dehydrogenase deficiency"),
         ("ornithine transcarbamoylase", "Ornithine transcarbamylase deficiency"),
+        ("medium chain acyl Co A dehydrogenase", "Medium-chain acyl-CoA dehydrogenase deficiency"),
         ("Lesch Nyhan", "Lesch-Nyhan syndrome"),
         ("Gaucher's", "Gaucher disease"),
         ("Maple syrup urine disease (MSUD)", "Maple syrup urine disease"),

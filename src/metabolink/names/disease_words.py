@@ -13,6 +13,7 @@ from metabolink.names.spelling import words
 
 _SPELLINGS = [
     (re.compile(r"ae(?=m|d|sth)|(?<=\bc)oe(?=li)|\boe(?=d|s)|oe(?=a\b)"), "e"),
+    (re.compile(r"\b(non|pre)[ -]"), r"\1"),
     (re.compile(r"sulph"), "sulf"),
     (re.compile(r"(?<=tum)our"), "or"),
     (re.compile(r"\bco(enzyme)?[ -]a\b"), "coa"),

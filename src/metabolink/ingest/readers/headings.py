@@ -27,7 +27,14 @@ METABOLITE_NAMES = [
     "name",
 ]
 DISEASES = _headings("disease", "disorder", "condition", "phenotype", "diagnosis")
-DISEASE_IDS = [*_headings("omim", "mim", "mesh", endings=_ID_ENDINGS), "disease id"]
+MONDO_IDS = _headings("mondo", endings=_ID_ENDINGS)
+ORPHANET_IDS = [*_headings("orphanet", "orpha", endings=_ID_ENDINGS), "orphacode"]
+DISEASE_IDS = [
+    *_headings("omim", "mim", "mesh", endings=_ID_ENDINGS),
+    *MONDO_IDS,
+    *ORPHANET_IDS,
+    "disease id",
+]
 DRUGS = ["drug id", *_headings("drug", "drug class", "drug category", "medication", "treatment")]
 TARGETS = ["target", "target id"]  # as `export` writes them
 # Whether a row is a link. Under the second kind, + and - could as well be the link's direction.

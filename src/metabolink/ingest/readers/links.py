@@ -57,6 +57,7 @@ class _LinkTable:
         self._has_drugs = _holds_drugs(sheet, self._target, self._metabolites[0])
         found = () if self._has_drugs else map(sheet.find, headings.DISEASE_IDS)
         self._ids = sorted({column for column in found if column is not None})
+        self._id_prefixes = [naming.id_prefix(sheet, column) for column in self._ids]
         self._named = [*self._metabolites, self._target, *self._ids]
         naming.check_lengths(sheet, self._named)
         self._selection = select(sheet, options.where)
@@ -108,7 +109,9 @@ class _LinkTable:
             )
         if self._unused_id_lines:
             lines = on_lines(self._unused_id_lines)
-            notes.append(f"Disease ids not used, as they are not one OMIM or MeSH id: {lines}.")
+            notes.append(
+                f"Disease ids not used, as they are not one id of a known catalogue: {lines}."
+            )
         return notes + [f"Left out, {why}: {on_lines(on)}." for why, on in self.left_out.items()]
 
     def _links(self) -> Iterator[tuple[Row, list[str], Target]]:
@@ -160,7 +163,9 @@ class _LinkTable:
 
     def _targets(self, name: str, *ids: str) -> tuple[list[Target], bool]:
         if not self._has_drugs:
-            return diseases_of(name, ids, self._may_split)
+            return diseases_of(
+                name, list(map(naming.with_prefix, ids, self._id_prefixes)), self._may_split
+            )
         drugs = split_names(name) if self._may_split or not name else [name]
         return [Target(drug, drug, None, None) for drug in drugs], True
 

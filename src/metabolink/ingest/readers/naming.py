@@ -8,18 +8,24 @@ from collections.abc import Sequence
 from metabolink.errors import InputError
 from metabolink.formats.numbers import is_number
 from metabolink.formats.sheet import Sheet
-from metabolink.ingest.readers.headings import CHEBI_IDS, HMDB_IDS, PUBCHEM_IDS
+from metabolink.ingest.readers import headings
 from metabolink.names.identifiers import hmdb_accession
 
 LONGEST_NAME = 2000  # characters; Neo4j cannot index a much longer one
 
-_PREFIXES = {"HMDB": HMDB_IDS, "CHEBI:": CHEBI_IDS, "CID:": PUBCHEM_IDS}
+_PREFIXES = {
+    "HMDB": headings.HMDB_IDS,
+    "CHEBI:": headings.CHEBI_IDS,
+    "CID:": headings.PUBCHEM_IDS,
+    "MONDO:": headings.MONDO_IDS,
+    "ORPHA:": headings.ORPHANET_IDS,
+}
 _BARE_ID = re.compile(r"([0-9]+|[0-9]{1,3}(?:[,. '][0-9]{3})+)(?:[.,]0{1,2})?")
 _TOTALS = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
 
 
 def id_prefix(sheet: Sheet, column: int) -> str:
-    return next((p for p, headings in _PREFIXES.items() if sheet.is_under(column, headings)), "")
+    return next((p for p, names in _PREFIXES.items() if sheet.is_under(column, names)), "")
 
 
 def with_prefix(cell: str, prefix: str) -> str:

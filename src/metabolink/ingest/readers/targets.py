@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from metabolink.names.disease_words import catalogue_id
 from metabolink.names.identifiers import disease_id, mesh_id, omim_id
 
 _SEPARATOR = re.compile(r"[;|](?![^()]*\))")  # but not that of t(9;22)
@@ -32,6 +33,7 @@ class Target(NamedTuple):
     name: str | None
     omim_id: str | None
     mesh_id: str | None
+    alt_ids: tuple[str, ...] | None = None  # Mondo's and Orphanet's
 
     def completed_by(self, other: Target) -> Target:
         return Target(
@@ -39,6 +41,7 @@ class Target(NamedTuple):
             self.name or other.name,
             self.omim_id or other.omim_id,
             self.mesh_id or other.mesh_id,
+            self.alt_ids or other.alt_ids,
         )
 
 
@@ -84,12 +87,18 @@ def _is_symbol_of(name: str, symbol: str) -> bool:
 
 
 def _disease(name: str, ids: list[str]) -> tuple[Target | None, bool]:
-    if omim_id(name) or mesh_id(name):
+    if omim_id(name) or mesh_id(name) or _alt_id(name):
         name, ids = "", [name, *ids]
     omim = next(filter(None, map(omim_id, ids)), None)
     mesh = next(filter(None, map(mesh_id, ids)), None)
-    unusable = [text for text in ids if text and not omim_id(text) and not mesh_id(text)]
-    if not (name or omim or mesh) and unusable and not unusable[0][0].isdigit():
+    others = tuple(filter(None, map(_alt_id, ids)))
+    unusable = [t for t in ids if t and not (omim_id(t) or mesh_id(t) or _alt_id(t))]
+    if not (name or omim or mesh or others) and unusable and not unusable[0][0].isdigit():
         name = unusable.pop(0)  # another vocabulary's id still tells one disease from the next
-    key = disease_id(name) or mesh or (omim and f"OMIM:{omim}")
-    return Target(key, name or None, omim, mesh) if key else None, not unusable
+    key = disease_id(name) or mesh or (omim and f"OMIM:{omim}") or next(iter(others), None)
+    return Target(key, name or None, omim, mesh, others or None) if key else None, not unusable
+
+
+def _alt_id(text: str) -> str | None:
+    found = catalogue_id(text) or ""
+    return found if found.startswith(("MONDO:", "ORPHA:")) else None
