@@ -42,7 +42,7 @@ LISTS = {
 SETTINGS = {
     (scoring, "GAIN"): (4.5, 7.0, 10.0),
     (scoring, "RANK_POWER"): (0.0, 0.25, 0.5),
-    (scoring, "MOST_AGAINST"): (0.5, 1.5, 4.0),
+    (scoring, "MOST_AGAINST"): (0.5, 1.0, 4.0),
     (markers, "TREATMENT"): (0.0, 0.5),
 }
 

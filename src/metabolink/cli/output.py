@@ -7,6 +7,7 @@ import json
 import re
 import shutil
 import sys
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +49,14 @@ def show(frame: pd.DataFrame, columns: Sequence[str] | None = None) -> None:
             sys.stdout, delimiter="," if style == "csv" else "\t", lineterminator="\n"
         )
         writer.writerows([_for_spreadsheets(value) for value in row] for row in [header, *rows])
+
+
+def show_paragraph(label: str, text: str) -> None:
+    """The text beside its label, wrapped to the terminal's width."""
+    print_notes()
+    width = max(shutil.get_terminal_size().columns, 2 * len(label))
+    lines = textwrap.TextWrapper(width, label, " " * len(label), break_on_hyphens=False)
+    click.echo(lines.fill(_CONTROL.sub(" ", text)))
 
 
 def _for_spreadsheets(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,12 +15,18 @@ from metabolink.cli.common import (
     result_options,
     values_option,
 )
-from metabolink.cli.output import for_people, show
+from metabolink.cli.output import for_people, show, show_paragraph
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SETS_SHOWN = 3  # pathways, and drug classes, of those that do not beat chance
+SHOWN_P = 0.05  # a pathway or drug class with a larger p-value is left to other formats
+_LISTS = {
+    "genes": "Genes",
+    "metabolites": "For",
+    "against": "Against",
+    "measure_next": "Measure next",
+}
 
 
 @click.command()
@@ -71,25 +78,27 @@ def panel(**options: Any) -> None:
         show(rows, ["sample", "diagnosis", "rank", "fdr", "ranked_first"])
     elif rows["sample"].nunique() > 1:
         diseases = rows[rows["kind"] == "disease"]
-        show(diseases, ["sample", "rank", "target", "score", "fdr", "metabolites"])
+        listed = diseases if len(diseases) else rows
+        first_two = listed["metabolites"].str.split("; ").str[:2].str.join("; ")
+        show(listed.assign(strongest=first_two), ["sample", "rank", "target", "fdr", "strongest"])
     else:
         _show_ranking(rows)
 
 
 def _show_ranking(rows: pd.DataFrame) -> None:
-    """A disease's three lists go in one cell, since side by side they fit no terminal."""
-    for n, (kind, own) in enumerate(rows.groupby("kind", sort=False)):
-        if kind == "disease":
-            reasons = own["metabolites"] + (". Against: " + own["against"].astype("string")).fillna(
-                ""
-            )
-            reasons += (". Measure next: " + own["measure_next"].astype("string")).fillna("")
-            own = own.assign(metabolites=reasons)
-        else:
-            own = own[(own["rank"] <= SETS_SHOWN) | (own["fdr"] <= 0.05)]
-        if n:
+    """A paragraph for each disease, since its three lists side by side fit no terminal."""
+    diseases = rows[rows["kind"] == "disease"].astype(dict.fromkeys(_LISTS, "string"))
+    for row in diseases.fillna(dict.fromkeys(_LISTS, "")).itertuples():
+        rate = "" if math.isnan(row.fdr) else f", FDR {row.fdr:.2g}"
+        show_paragraph(f"{row.rank:>2}. ", f"{row.target} (score {row.score:.1f}{rate})")
+        for column, label in _LISTS.items():
+            if text := getattr(row, column):
+                show_paragraph(f"    {label + ':':14}", text)
+    for kind in ("pathway", "drug"):
+        own = rows[(rows["kind"] == kind) & ~(rows["p_value"] > SHOWN_P)]
+        if len(own):
             click.echo()
-        show(own.rename(columns={"target": kind}), ["rank", kind, "score", "fdr", "metabolites"])
+            show(own.rename(columns={"target": kind}), ["rank", kind, "fdr", "metabolites"])
 
 
 def _show_verdicts(rows: pd.DataFrame, top: int) -> None:

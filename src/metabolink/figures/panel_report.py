@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -86,12 +87,19 @@ def panel_page(
         title=title,
         by_sample=by_sample,
         plots={key: Markup(marker_plot(own, extras["unit"])) for key, own in points.items()},
-        notes=[note for note in notes if note != extras["headline"]],
+        notes=[text for note in notes[1:] if (text := _without_advice(note))],
+        headline=_without_advice(notes[0]),
         extras=extras,
         matches=matches,
         sources=sources,
         version=__version__,
     )
+
+
+def _without_advice(note: str) -> str:
+    """A page's reader has no options to give, so the sentences that name one are dropped."""
+    sentences = re.split(r"(?<=\.)\s+(?=[A-Z])", note.strip())
+    return " ".join(sentence for sentence in sentences if not re.search(r"`\w+[=(]", sentence))
 
 
 @cache

@@ -61,14 +61,17 @@ def gene_effects(reactions: Reactions, gene: str) -> dict[str, Effect]:
     """By metabolite id, the strongest effect of losing this gene. Empty for other genes."""
 
     if gene not in reactions.effects:
-        reactions.effects[gene] = _on_metabolites(reactions, gene)
+        reactions.effects[gene] = effects_down_to(reactions, gene, 0)
     effects: dict[str, Effect] = reactions.effects[gene]
     return effects
 
 
-def _on_metabolites(reactions: Reactions, gene: str) -> dict[str, Effect]:
+def effects_down_to(reactions: Reactions, gene: str, weakest: float) -> dict[str, Effect]:
+    """As `gene_effects`, and quicker for leaving out what is faint."""
     found: dict[str, list[Effect]] = defaultdict(list)
     for effect in _spread(reactions.network, gene):
+        if effect.strength < weakest:
+            break
         for metabolite, form in reactions.metabolites.get(effect.compound, {}).items():
             if not form:
                 seen = INSIDE_CELL if stays_in_cell(effect.compound) else 1

@@ -24,11 +24,11 @@ MECHANISM_MASS = 1.5  # a promiscuous enzyme's effects shrink once their weights
 PREDICTED = 0.3  # times the predicted link's score
 WEAKEST_INFERRED = 0.08  # a weight below this is dropped, unless a source gives the link
 EVERYDAY = 0.5  # of a change that diet, medicines or handling also cause
-TREATMENT = 0.5  # of a treatment, against the finding that it is given for
+TREATMENT = 0.7  # of a treatment, against the finding that it is given for
 SHARED_BY = 10  # diseases; a marker that far more have is often a side effect of illness
 SHARED_POWER = 0.15
 LEADING_MARKERS = 8  # a disease's further markers mostly repeat these, and weigh ever less
-LIFT_POWER = 0.2  # of how far a disease's best marker falls short of a defining one
+LIFT_POWER = 0.1  # of how far a disease's best marker falls short of a defining one
 
 # What a normal value costs: for an indispensable marker, and for others by their weight.
 INDISPENSABLE_PENALTY = 0.5
@@ -39,8 +39,9 @@ PER_SOURCE = 0.5
 IN_OMIM = 0.5
 HAS_A_GENE = 1.0
 MOST_GENES = 20  # a disease with more is no defect of one gene
-PER_TENFOLD_INCIDENCE = 0.3
+PER_TENFOLD_INCIDENCE = 0.6
 RAREST, COMMONEST = 1e-8, 1e-4  # incidences
+USUAL_INCIDENCE = 1e-6  # where none is given for a gene's disease that several sources describe
 PER_LOG_PHENOTYPES = 0.1
 
 SIGNS = {"up": 1, "down": -1}
@@ -94,11 +95,12 @@ Profile = dict[Change, Expectation]
 
 def prior(disease: Candidate, is_study: bool) -> float:
     """Well-described diseases are the commoner ones. One person's outliers suggest a gene."""
-    described = PER_SOURCE * len({link.source for link in disease.links})
-    described += PER_LOG_PHENOTYPES * math.log1p(disease.phenotype_count)
+    sources = len({link.source for link in disease.links})
+    described = PER_SOURCE * sources + PER_LOG_PHENOTYPES * math.log1p(disease.phenotype_count)
     if is_study:
         return described
-    incidence = min(max(disease.incidence or RAREST, RAREST), COMMONEST)
+    usual = USUAL_INCIDENCE if sources > 1 and disease.genes else RAREST
+    incidence = min(max(disease.incidence or usual, RAREST), COMMONEST)
     return (
         described
         + IN_OMIM * bool(disease.omim_id)
@@ -210,14 +212,14 @@ def in_daily_life(
                 treated = f"{'raised' if change[1] > 0 else 'lowered'} {names[change[0]]}"
                 for given in treatments[change]:
                     keep_stronger(result, (given, 1), Expectation(weight, "treatment", treated))
-        adjusted.append(balanced(result))
+        adjusted.append(result)
     return adjusted
 
 
-def balanced(profile: Profile) -> Profile:
+def balanced(profile: Profile, scale: float) -> Profile:
     """Evens out how fully diseases are described: by a long list, or by one ungraded marker."""
     ranked = sorted(profile.items(), key=lambda pair: -pair[1].weight)
-    lift = (GRADED / ranked[0][1].weight) ** LIFT_POWER if ranked else 1
+    lift = scale * (GRADED / ranked[0][1].weight) ** LIFT_POWER if ranked else 1
     result, place, last = {}, 0, math.inf
     for position, (change, found) in enumerate(ranked, 1):
         place, last = position if found.weight < last else place, found.weight  # ties share a place

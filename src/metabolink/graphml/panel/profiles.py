@@ -14,7 +14,7 @@ from metabolink.graphml.panel.scoring import Profiles
 
 # A marker with n members weighs CLASS_GAIN * sqrt(n), since members move together, up to a limit.
 CLASS_GAIN = 0.6
-MOST_CLASS_GAIN = 2.0
+MOST_CLASS_GAIN = 2.5
 
 
 class Column(NamedTuple):

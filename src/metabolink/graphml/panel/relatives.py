@@ -20,37 +20,46 @@ from metabolink.graphml.panel.markers import (
 
 SAME_GENE = 0.6  # of the lender's weight, where it has all of the borrower's genes
 FEWEST_SHARED = 0.2  # of the borrower's genes
-SAME_FAMILY = 0.7  # where every other described member of the family has the marker
+SAME_FAMILY = 0.6  # where every other described member of the family has the marker
+REPEAT = 0.6  # of the weights of a group or a clinical form, so that they do not crowd the top
 LARGEST_FAMILY = 30  # diseases
 
 
 def with_relatives(diseases: Sequence[Candidate], profiles: Sequence[Profile]) -> list[Profile]:
     """Each profile, with the markers of its relatives where those weigh more than its own."""
-    lendable = [
-        {
-            change: found.weight
-            for change, found in profile.items()
-            if found.is_signed or change[1] > 0
-        }
-        for profile in profiles
-    ]
-    lendable = [{c: w for c, w in own.items() if w > WEAKEST_INFERRED} for own in lendable]
+    lendable = [_lendable(profile) for profile in profiles]
     offers: list[dict[Change, float]] = [defaultdict(float) for _ in diseases]
     _by_gene(diseases, lendable, offers)
     _by_family(diseases, lendable, offers)
     results = []
     for profile, offered in zip(profiles, offers, strict=True):
         result = dict(profile)
-        for change, weight in offered.items():
-            own, opposite = profile.get(change), profile.get((change[0], -change[1]))
+        for (marker, sign), weight in offered.items():
+            change = marker, sign or 1
+            own, opposite = result.get(change), profile.get((marker, -change[1]))
             if weight < WEAKEST_INFERRED or (own and own.weight >= weight):
                 continue
             if own:
                 result[change] = own._replace(weight=weight)
             elif not (opposite and opposite.is_signed):
-                result[change] = Expectation(weight, "related disease")
+                result[change] = Expectation(weight, "related disease", is_signed=bool(sign))
         results.append(result)
     return results
+
+
+def repeats(diseases: Sequence[Candidate]) -> list[bool]:
+    """Which are groups or clinical forms of others: OMIM has each of their genes elsewhere."""
+    in_omim = {gene for disease in diseases if disease.omim_id for gene in disease.genes}
+    return [not d.omim_id and bool(d.genes) and in_omim.issuperset(d.genes) for d in diseases]
+
+
+def _lendable(profile: Profile) -> dict[Change, float]:
+    """The weights, with the sign 0 for a marker that has no direction."""
+    return {
+        (marker, sign * found.is_signed): found.weight
+        for (marker, sign), found in profile.items()
+        if found.weight > WEAKEST_INFERRED and (found.is_signed or sign > 0)
+    }
 
 
 def _by_gene(

@@ -20,7 +20,7 @@ ALTERED_Z = 2.0  # from here on, a value is called raised or lowered
 GAIN = 7.0  # of the evidence against the prior
 RANK_POWER = 0.25  # a sample's largest deviations are nearest to its cause
 RATIO_SCALE = 0.7  # the difference of two independent z-scores has a spread of 1 / 0.7
-MOST_AGAINST = 1.5  # treatment can bring every marker back to normal
+MOST_AGAINST = 1.0  # treatment can bring every marker back to normal
 
 FIRST_SHUFFLES = 24
 MORE_SHUFFLES = 175  # for a sample whose best rate is below `WORTH_MORE_SHUFFLES` after the first

@@ -79,7 +79,8 @@ def list_matches(facts: Facts, question: Question) -> Answer:
     if isinstance(table, Measurements):
         rows, extras = matches.rows([None] * len(table.entries)), _layout(table)
     else:
-        rows, extras = matches.rows(table.altered[:, 0].tolist()), {}
+        rows, extras = matches.rows(table.altered[:, 0].tolist()), {"columns": table.headings}
+    extras["sheets"] = reading.sheet_names(question.source)
     return Answer(MATCH_COLUMNS, rows, table.notes, extras)
 
 

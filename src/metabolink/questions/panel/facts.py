@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from metabolink.errors import NotReadyError
-from metabolink.graphml.mechanism.effects import Effect, gene_effects
+from metabolink.graphml.mechanism.effects import CONTESTED, Effect, effects_down_to
 from metabolink.graphml.panel.markers import (
     MECHANISM,
     MOST_GENES,
@@ -32,6 +32,7 @@ from metabolink.store.reactions import read_reactions
 from metabolink.store.runs import TARGET_TOP, Run, find_run, trained_tasks
 from metabolink.store.source_tables import Store
 
+FEWEST_IN_A_POOL = 4  # fewer records of one compound are its stereo forms
 PREDICTED_DEPTH = 10  # of each disease's predicted links, so many count for a list
 
 
@@ -162,21 +163,25 @@ class Facts:
         self, genes: Iterable[str], markers: dict[str, Marker]
     ) -> dict[str, list[GeneEffect]]:
         """By gene. The species of a pool of lipids are one marker, which is added to `markers`."""
-        reactions, found = read_reactions(self._graph), defaultdict(list)
-        pool_of = self.matcher.metabolites.pool_of
+        reactions = read_reactions(self._graph)
+        found: dict[str, list[GeneEffect]] = defaultdict(list)
+        weakest = WEAKEST_INFERRED / MECHANISM
         for gene in genes if reactions.reactions else ():
             by_compound: dict[tuple[str, str], dict[str, Effect]] = defaultdict(dict)
-            for metabolite, effect in gene_effects(reactions, gene).items():
-                if MECHANISM * effect.strength >= WEAKEST_INFERRED:
+            # A weaker effect of the other sign still leaves a marker's direction open.
+            for metabolite, effect in effects_down_to(reactions, gene, CONTESTED * weakest).items():
+                if effect.strength >= weakest:
                     by_compound[effect.compound, effect.form][metabolite] = effect
             for (compound, form), effects in by_compound.items():
-                marker, effect = next(iter(effects.items()))
-                if len(effects) > 1 and len(set(map(pool_of, effects))) > 1:
-                    marker = f"pool:{compound}:{form}"
-                    name = compound.removesuffix(" pool") + (f" as {form}" if form else "")
-                    species = [m for m, f in reactions.metabolites[compound].items() if f == form]
-                    markers[marker] = Marker(name[0].upper() + name[1:], species)
-                found[gene].append((marker, effect.sign, effect.strength))
+                if len(effects) >= FEWEST_IN_A_POOL:
+                    pool, name = f"pool:{compound}:{form}", compound.removesuffix(" pool")
+                    if pool not in markers:
+                        species = [
+                            m for m, f in reactions.metabolites[compound].items() if f == form
+                        ]
+                        markers[pool] = Marker(f"{name} as {form}" if form else name, species)
+                    effects = {pool: next(iter(effects.values()))}
+                found[gene] += [(one, e.sign, e.strength) for one, e in effects.items()]
         return dict(found)
 
 

@@ -43,6 +43,7 @@ class Findings:
     has_background: bool = True  # whether the entries are all that was measured
     is_study: bool = False  # of groups, and not of one person
     is_calibrated: bool = False  # whether `z` already allows for how widely the values scatter
+    headings: list[str] = field(default_factory=list)  # of a table of results
     notes: list[str] = field(default_factory=list)
 
 
@@ -80,6 +81,7 @@ def from_results(sheet: Sheet, reading: Reading, count_known: CountKnown) -> Fin
         notes.append(f"Left out, with no metabolite: {on_lines(unnamed)}.")
 
     found = _listed(named, [entry.line in lines for entry in named], reading.where is not None)
+    found.headings = list(filter(None, sheet.header))
     found.notes, found.is_study = notes + found.notes, reading.where is not None
     if reading.effect is not None:
         has_name = [bool(entry.name) for entry in entries]

@@ -8,10 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import resources
 
-from metabolink.graphml.panel import markers
+from metabolink.graphml.panel import markers, relatives
 from metabolink.graphml.panel.markers import SIGNS, Candidate, Change, Profile
 from metabolink.graphml.panel.profiles import Expectations
-from metabolink.graphml.panel.relatives import with_relatives
 from metabolink.names.analytes import MetaboliteResolver
 
 CLASS = "class:"
@@ -88,13 +87,15 @@ class Knowledge:
             linked = [markers.from_links(disease.links, fluid) for disease in self.candidates]
             profiles = []
             for disease, profile in zip(
-                self.candidates, with_relatives(self.candidates, linked), strict=True
+                self.candidates, relatives.with_relatives(self.candidates, linked), strict=True
             ):
                 predicted = markers.from_predictions((predictions or {}).get(disease.id, ()))
                 profiles.append(markers.combined([profile, self.mechanism(disease), predicted]))
             names = {one: self.markers[one].name for one, _ in self._treatments}
+            profiles = markers.in_daily_life(profiles, self.everyday, self._treatments, names)
+            scales = [relatives.REPEAT if r else 1 for r in relatives.repeats(self.candidates)]
             self._expectations[fluid, is_study, run] = Expectations(
-                markers.in_daily_life(profiles, self.everyday, self._treatments, names),
+                list(map(markers.balanced, profiles, scales)),
                 [markers.prior(disease, is_study) for disease in self.candidates],
             )
         return self._expectations[fluid, is_study, run]

@@ -114,20 +114,21 @@ class Ranker:
         count = len(self.table.columns)
         support = weights * scored.evidence[columns]
         points: dict[int, Row] = {}
-        for n in np.argsort(-(weights + support), kind="stable"):
+        is_altered = np.abs(self._marker_z[columns % count, scored.sample]) >= scoring.ALTERED_Z
+        for n in np.lexsort((-weights, -support * is_altered)):
             column, sign = columns[n] % count, 1 if columns[n] < count else -1
             found = self.table.basis(positions[n])[1]
-            is_idle = not support[n] and found.basis in ("treatment", "predicted")
+            # An inferred marker that is normal counts for nothing, either way.
+            is_idle = found.basis != "link" and not (support[n] and is_altered[n])
             if not scored.scorer.has_value[column] or self.table.columns[column].below or is_idle:
                 continue
-            z = self._marker_z[column, scored.sample]
-            agrees = sign * z > 0 or not self._panel.is_signed
-            verdict = "unchanged" if abs(z) < scoring.ALTERED_Z else "for" if agrees else "against"
+            agrees = sign * self._marker_z[column, scored.sample] > 0 or not found.is_signed
+            verdict = "unchanged" if not is_altered[n] else "for" if agrees else "against"
             point = {
                 "metabolite": self._name(positions[n], column),
                 "effect": float(np.nan_to_num(self._marker_effect[column, scored.sample])),
                 "expected": DIRECTIONS[sign] if found.is_signed and self._panel.is_signed else None,
-                "verdict": "for" if verdict == "against" and not found.is_signed else verdict,
+                "verdict": verdict,
                 "basis": found.detail if found.basis == "link" else found.basis,
             }
             points.setdefault(column, point)
@@ -239,7 +240,8 @@ class Ranker:
                 and change[0] in self._knowledge.linked
                 and self._is_missing_somewhere(change[0], self._knowledge.markers[change[0]])
             ]
-            self._worth_measuring[disease] = [pair for pair in found if pair[1].is_signed] or found
+            sure = [(c, e) for c, e in found if e.is_signed and e.basis != "related disease"]
+            self._worth_measuring[disease] = sure or found
         return self._worth_measuring[disease]
 
     def _is_missing_somewhere(self, one: str, marker: Marker) -> bool:

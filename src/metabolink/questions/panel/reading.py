@@ -74,15 +74,10 @@ def read_panel(
 def read_table(
     source: TableSource, reading: Reading, count_known: CountKnown
 ) -> Sheet | Measurements:
-    sheets: list[str] = []
-    if not isinstance(source, Frame):
-        if is_workbook(source):
-            sheets = Workbook(source).names
-        elif vendors.is_mwtab(stream.first_bytes(source)):
-            content = stream.whole_bytes(source)
-            return vendors.read_mwtab(
-                str(source), content.decode(stream.encoding_of(content, source))
-            )
+    sheets = sheet_names(source)
+    if not (sheets or isinstance(source, Frame)) and vendors.is_mwtab(stream.first_bytes(source)):
+        content = stream.whole_bytes(source)
+        return vendors.read_mwtab(str(source), content.decode(stream.encoding_of(content, source)))
     chosen = reading.sheet or vendors.usual_sheet(sheets)
     names = (*HEADINGS, reading.column or "")
     values = [*columns_named(reading.where), reading.effect or "", *SAMPLES]
@@ -105,6 +100,13 @@ def read_table(
         measured.notes.append(f"Read the sheet {chosen!r}.")
     measured.attributes |= groups.sample_sheet_beside(source, measured)
     return measured
+
+
+def sheet_names(source: Source) -> list[str]:
+    """Empty for anything but a workbook."""
+    if isinstance(source, list | Frame) or not is_workbook(source):
+        return []
+    return Workbook(source).names
 
 
 def require_choice(measured: Measurements, reading: Reading) -> None:
