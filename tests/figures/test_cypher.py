@@ -1,5 +1,7 @@
+import re
+
 import pytest
-from support import ROOT, cli, cli_rows
+from support import ROOT, cli, cli_rows, written
 
 from metabolink.figures import cookbook
 
@@ -30,6 +32,25 @@ def test_every_recipe_runs_on_either_server(kg, demo_files):
     assert {key for key, rows in answers.items() if rows.empty} == NEEDS_THE_ATLAS
     assert answers["search"].at[0, "name"] == "Cortisol"
     assert answers["compare"]["lmflnc"].notna().any()
+    assert ("L-Phenylalanine", "up") in set(
+        answers["direction"].iloc[:, :2].itertuples(index=False)
+    )
+
+
+def test_recipes_take_names_with_brackets_and_apostrophes(trained_kg, tmp_path):
+    lipid, disease = "PC(16:0/18:1(9Z))", "Alzheimer's disease"
+    trained_kg.ingest(written(tmp_path, "own.tsv", "metabolite\tdisease", f"{lipid}\t{disease}"))
+    search = cookbook.RECIPES["search"].query
+    for typed, name in ((lipid, lipid), (disease, disease), ("alzheimer Disease", disease)):
+        assert trained_kg.query(search.replace("hydrocortisone", typed)).at[0, "name"] == name
+    origin = cookbook.RECIPES["origin"].query.replace("21-hydroxylase deficiency", disease.lower())
+    assert trained_kg.query(origin)["metabolite"].tolist() == [lipid]
+
+
+def test_a_recipe_names_any_other_model_that_it_needs():
+    for recipe in cookbook.RECIPES.values():
+        models = set(re.findall(r"model(?::| =) '(\w+)'", recipe.query)) - {"evidence"}
+        assert all(f"rain {model}" in recipe.text for model in models), recipe.title
 
 
 @pytest.mark.parametrize(("key", "size"), [("figure5", 3 * 6), ("figure6", 2 * 7)])

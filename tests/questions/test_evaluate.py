@@ -116,7 +116,8 @@ def test_tune_prints_the_command_that_trains_its_best_setting(demo_kg, tmp_path)
     command = "metabolink train drug --model ilmf --set rank=4 --set l2=0.5"
     assert result.stdout.splitlines()[-1].strip() == command
     page = (tmp_path / "tuned.html").read_text("utf-8")
-    assert command in page
+    assert f"{command} --db demo<" in page
+    assert "<title>metabolink tuning<" in page
     assert "drug-ilmf-grid-1.svg" in page
 
 
@@ -159,7 +160,7 @@ def test_the_report_works_offline_keeps_names_as_text_and_saves_svg(tmp_path):
     data.columns.names = [name] * len(data.columns)
     folds, models = make_folds(data), contenders(["ilmf", Popularity()], "drug", 0, {})
     study = Study(data, folds, [], [], compare(data, models, folds, Workers(1)))
-    write_report(OutputFile(tmp_path / "report.html"), [study], "metabolink evaluate", 0)
+    write_report(OutputFile(tmp_path / "report.html"), [study], "metabolink evaluate", 0, "my db")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page, requests = browser.new_page(offline=True), []
@@ -168,6 +169,10 @@ def test_the_report_works_offline_keeps_names_as_text_and_saves_svg(tmp_path):
         assert set(requests) <= {"file", "data"}
         assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 4
         assert page.get_by_text(name).count() == 20
+        assert page.locator("pre").inner_text() == "metabolink evaluate --db 'my db'"
+        page.set_viewport_size({"width": 400, "height": 800})
+        assert page.evaluate("[...document.images].every(i => i.width >= i.naturalWidth - 1)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400
         with page.expect_download() as download:
             page.get_by_text("Save as SVG").last.click()
         assert name in ElementTree.parse(download.value.path()).getroot().itertext()

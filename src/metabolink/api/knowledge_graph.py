@@ -5,7 +5,6 @@ Methods import what they need when called, so that a look-up never waits for the
 
 from __future__ import annotations
 
-import webbrowser
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import product
@@ -36,6 +35,7 @@ from metabolink.store.user_queries import run_query
 
 if TYPE_CHECKING:
     from metabolink.files import OutputFile
+    from metabolink.graph.server import LocalServer
     from metabolink.graphml.data import Dataset
     from metabolink.graphml.evaluation.study import Study
     from metabolink.graphml.models.base import Scorer
@@ -335,7 +335,7 @@ class KnowledgeGraph(Connection):
         done = studies.evaluate(self.workspace, protocol, models, workers, *folders, replace)
         if done.saved_folds and not (models or scores):
             return frame(done.saved_folds)
-        return _figures(done.studies, page, done.command, seed)
+        return _figures(done.studies, page, done.command, seed, self.location)
 
     def tune(
         self,
@@ -367,7 +367,7 @@ class KnowledgeGraph(Connection):
         protocol, workers = plan.Plan(task, settings or {}, *chosen), Workers(jobs, dask)
         page = studies.report_file(optional_path(report), replace)
         done = studies.search(self.workspace, protocol, listed(model), workers, grid or {}, metric)
-        return _figures(done.studies, page, done.command, seed)
+        return _figures(done.studies, page, done.command, seed, self.location)
 
     def export(
         self,
@@ -425,21 +425,26 @@ class KnowledgeGraph(Connection):
             if write:  # a changed property does not show in the data's version
                 self._workspace = None
 
-    def browse(self, name: Names | None = None, *, open_browser: bool = True) -> pd.DataFrame:
-        """Open Neo4j Browser on each entity's links. Returns the links and how to log in."""
+    def browse(
+        self, name: Names | None = None, *, why: Names | None = None, open_browser: bool = True
+    ) -> pd.DataFrame:
+        """Open Neo4j Browser on each entity's links, or on its reasons with the metabolite `why`.
+
+        Returns each link, what its picture shows, and how to log in.
+        """
         from metabolink.figures import browser
         from metabolink.questions import browse
+        from metabolink.questions.pictures import picture
 
-        entities = each(name)
-        queries = self._ask(lambda w: browse.opening_queries(w, entities))
-        if isinstance(self.location, Address):
-            return frame(
-                [browse.for_other_server(self.location, q, browser.STYLE) for q in queries]
-            )
-        browse.install_browser(self.location, self.graph, browser.additions())
-        rows = [browse.for_local_server(self.location, query) for query in queries]
-        for row in rows if open_browser else []:
-            webbrowser.open(row["url"])
+        asked, place = list(product(each(name), each(why))), self.location
+        pictures = self._ask(lambda w: [picture(w, *one) for one in asked])
+        if isinstance(place, Address):
+            rows = [browse.for_other_server(self.graph, one, browser.STYLE) for one in pictures]
+        else:
+            browse.install_browser(place, self.graph, browser.additions())
+            rows = [browse.for_local_server(place, one) for one in pictures]
+        for row in rows if open_browser and not isinstance(place, Address) else []:
+            browse.open_on_desktop(row["url"])
         return frame(rows)
 
     def start(self) -> pd.DataFrame:
@@ -475,14 +480,20 @@ class KnowledgeGraph(Connection):
 
 
 def _figures(
-    studies: list[Study], page: OutputFile | None, command: str, seed: int
+    studies: list[Study],
+    page: OutputFile | None,
+    command: str,
+    seed: int,
+    place: Address | LocalServer,
 ) -> pd.DataFrame:
     from metabolink.questions.evaluate.studies import details
 
     if page:
         from metabolink.figures.report import write_report
 
-        write_report(page, studies, command, seed)
+        # Reports are passed around, and a server's address may be private.
+        db = "URI" if isinstance(place, Address) else place.name
+        write_report(page, studies, command, seed, db)
     table = frame([row for study in studies for row in study.rows()])
     table.attrs.update(details(studies))
     return table

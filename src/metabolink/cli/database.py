@@ -44,18 +44,20 @@ def query(cypher: str, params: dict[str, str], write: bool) -> None:
 
 @click.command()
 @click.argument("name", required=False)
+@click.option("--why", metavar="METABOLITE", help="Draw the reasons for this pair.")
 @click.option("--no-open", is_flag=True, help="Only print the link.")
 @result_options
-def browse(name: str | None, no_open: bool) -> None:
+def browse(name: str | None, why: str | None, no_open: bool) -> None:
     """Open Neo4j Browser on a disease, drug or metabolite.
 
     \b
     Example:
       metabolink browse "21-hydroxylase deficiency"
+      metabolink browse "21-hydroxylase deficiency" --why cortisol
     """
-    opened = connected().browse(name, open_browser=not no_open)
+    opened = connected().browse(name, why=why, open_browser=not no_open)
     if for_people():
-        click.echo(f"{opened.at[0, 'url']}\n\n{opened.at[0, 'instructions']}")
+        click.echo("\n\n".join(filter(None, opened.iloc[0][["url", "caption", "instructions"]])))
     else:
         show(opened)
 

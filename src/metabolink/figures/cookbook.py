@@ -28,7 +28,14 @@ def guide() -> str:
         f"{escape(recipe.query.strip())}</pre></div></slide>"
         for recipe in RECIPES.values()
     ]
-    return f'<article class="guide"><carousel class="deck">{"".join(slides)}</carousel></article>'
+    key = "".join(f"<li>{escape(line)}</li>" for line in _BOOK["key"])
+    opening = (
+        '<slide class="row-fluid"><div class="col-sm-3"><h3>How to read a picture</h3>'
+        "<p>If a query waits above, press its blue Run arrow. The arrow below leads to more.</p>"
+        f'</div><div class="col-sm-9"><ul>{key}</ul></div></slide>'
+    )
+    deck = "".join([opening, *slides])
+    return f'<article class="guide"><carousel class="deck">{deck}</carousel></article>'
 
 
 def page() -> str:

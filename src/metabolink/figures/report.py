@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+import shlex
 from base64 import b64encode
 from collections.abc import Sequence
 from importlib import metadata, resources
@@ -26,7 +27,10 @@ TOP_LINKS = 20
 _LIBRARIES = ("numpy", "scipy", "matplotlib")
 
 
-def write_report(file: OutputFile, studies: Sequence[Study], command: str, seed: int) -> None:
+def write_report(
+    file: OutputFile, studies: Sequence[Study], command: str, seed: int, db: str
+) -> None:
+    """`db` completes the commands on the page."""
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["svg"] = lambda svg: "data:image/svg+xml;base64," + b64encode(svg).decode()
     template = resources.files("metabolink.figures") / "assets" / "report.html.j2"
@@ -38,6 +42,8 @@ def write_report(file: OutputFile, studies: Sequence[Study], command: str, seed:
             labels=figures.LABELS,
             well_filled=figures.WELL_FILLED,
             command=command,
+            db=shlex.quote(db),
+            title="tuning" if any(study.tunings for study in studies) else "evaluation",
             seed=seed,
             versions=versions,
         )
@@ -67,10 +73,12 @@ def _content(study: Study) -> dict[str, Any]:
     }
 
 
-def _grids(tuning: Tuning) -> list[bytes]:
+def _grids(tuning: Tuning) -> list[tuple[bytes, list[str]]]:
+    """Each grid's figure, and the settings that have no axis in it."""
     metrics = ["auc", "aupr" if tuning.metric == "auc" else tuning.metric]
     numbers = sorted({point.grid for point in tuning.points if point.grid is not None})
-    return [figures.grid([p for p in tuning.points if p.grid == n], metrics) for n in numbers]
+    grids = [[point for point in tuning.points if point.grid == number] for number in numbers]
+    return [(figures.grid(points, metrics), list(points[0].settings)[2:]) for points in grids]
 
 
 def _best_new_links(data: Dataset, scores: Array) -> list[dict[str, Any]]:

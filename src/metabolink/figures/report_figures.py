@@ -23,6 +23,7 @@ WELL_FILLED = 100  # pairs in a bin of the reliability curve
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_CELL_WIDTH, _CELL_HEIGHT = 0.55, 0.4  # inches, in a grid of settings
 _DASHES = ("-", "--", ":", "-.")
 _STYLE: Any = {
     "svg.fonttype": "none",  # text stays editable
@@ -84,22 +85,24 @@ def grid(points: Sequence[Point], metrics: Sequence[str]) -> Figure:
     """Over the grid's first two settings. Any others are at their best in each cell."""
     across, *others = points[0].settings
     down = others[0] if others else ""
+    maximised = f", best over {' and '.join(others[1:])}" if others[1:] else ""
     xs, ys = (list(dict.fromkeys(p.settings.get(k, "") for p in points)) for k in (across, down))
-    figure = Figure(figsize=(4.8 * len(metrics), 1.3 + 0.36 * len(ys)))
+    width = max(4.8, 1 + _CELL_WIDTH * len(xs))
+    figure = Figure(figsize=(width * len(metrics), 0.9 + _CELL_HEIGHT * len(ys)))
     for axes, metric in zip(figure.subplots(1, len(metrics)), metrics, strict=True):
         table = np.zeros((len(ys), len(xs)))
         for point in points:
             cell = ys.index(point.settings.get(down, "")), xs.index(point.settings[across])
             table[cell] = max(table[cell], point.metrics[metric])
-        axes.pcolormesh(range(len(xs)), range(len(ys)), table, shading="nearest", cmap="cividis")
-        middle = (table.min() + table.max()) / 2
+        edges = (np.arange(len(values) + 1) - 0.5 for values in (xs, ys))
+        cells = axes.pcolormesh(*edges, table, cmap="cividis")
         for (y, x), value in np.ndenumerate(table):
             weight = "bold" if value == table.max() else "normal"
-            colour = "black" if value > middle else "white"
+            colour = "black" if cells.norm(value) >= 0.5 else "white"  # the map runs dark to light
             axes.text(x, y, f"{value:.3f}", ha="center", va="center", color=colour, weight=weight)
         axes.set_xticks(range(len(xs)), map(str, xs))
-        axes.set_yticks(range(len(ys)), map(str, ys))
-        axes.set(title=LABELS[metric], xlabel=across, ylabel=down)
+        axes.set_yticks(range(len(ys) if down else 0), map(str, ys if down else []))
+        axes.set(title=LABELS[metric] + maximised, xlabel=across, ylabel=down)
     return figure
 
 
@@ -107,8 +110,8 @@ def grid(points: Sequence[Point], metrics: Sequence[str]) -> Figure:
 def clustered(data: Dataset, scores: Array) -> Figure:
     """Measures by drugs in the order of average-linkage clustering. Dots mark known links."""
     height, width = scores.shape
-    tall = 0.11 * height + 0.5
-    figure = Figure(figsize=(min(0.13 * width + 5.5, 30), min(tall + 3.6, 60)))
+    tall = 0.125 * height + 0.5
+    figure = Figure(figsize=(min(0.13 * width + 5.6, 30), min(tall + 3.6, 60)))
     layout = figure.add_gridspec(2, 2, width_ratios=(1, 6), height_ratios=(0.9, tall))
     left, top, main = (figure.add_subplot(layout[cell]) for cell in ((1, 0), (0, 1), (1, 1)))
     rows, columns = _dendrogram(left, scores, "left"), _dendrogram(top, scores.T, "top")
@@ -118,8 +121,8 @@ def clustered(data: Dataset, scores: Array) -> Figure:
     )
     known_rows, known_columns = data.links.toarray()[cells].nonzero()
     main.plot(known_columns, known_rows, "o", ms=2.4, mfc="white", mec="black", mew=0.3)
-    main.set_xticks(range(width), [data.columns.names[j] for j in columns], rotation=90, size=7)
-    main.set_yticks(range(height), [data.rows.names[i] for i in rows], size=6.5)
+    main.set_xticks(range(width), [data.columns.names[j] for j in columns], rotation=90, size=7.5)
+    main.set_yticks(range(height), [data.rows.names[i] for i in rows], size=7.5)
     main.yaxis.tick_right()
     main.tick_params(length=0)
     key = top.inset_axes((1.08, 0.5, 0.35, 0.15))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
+import webbrowser
 import zipfile
 from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
@@ -13,25 +14,29 @@ from metabolink.graph.connection import Address, Graph
 from metabolink.graph.jars import BROWSER_PINS, jar_folder
 from metabolink.graph.server import LocalServer
 from metabolink.graph.server_settings import HOST
+from metabolink.graph.web_ports import web_ports
 from metabolink.graph.writer import writing
-from metabolink.questions.workspace import Workspace
-from metabolink.store.neighbourhood import drawing_query
+from metabolink.notes import note
+from metabolink.questions.pictures import Picture
 
 RUN_IT = "Then press the blue Run arrow beside the query."
-
-
-def opening_queries(workspace: Workspace, names: list[str | None]) -> list[str | None]:
-    entities = [None if name is None else workspace.finder.anything(name) for name in names]
-    return [drawing_query(workspace.graph, one.label, one.id) if one else None for one in entities]
+_PAGE = "browser/index.html"
+_TAGS = {".js": '<script src="{}"></script>', ".css": '<link rel="stylesheet" href="{}">'}
+_USUAL_PORTS = {"http": 7474, "https": 7473}
 
 
 def install_browser(server: LocalServer, graph: Graph, additions: dict[str, str]) -> None:
-    """With these files added, unless it is so already. That takes a restart."""
+    """With these files added, unless it is so already. That takes a restart.
+
+    Browser's page loads the scripts and style sheets among them.
+    """
     if server.browser_archive.exists():
         with zipfile.ZipFile(server.browser_archive) as archive:
-            if all(archive.read(name).decode() == text for name, text in additions.items()):
+            present = additions.keys() & archive.namelist()
+            if {name: archive.read(name).decode() for name in present} == additions:
                 return
     jar = next(jar_folder(BROWSER_PINS).glob("*.jar"))
+    tags = "".join(_TAGS.get(path.suffix, "").format(path.name) for path in map(Path, additions))
     with server.idle():
         with writing(graph):  # waits for any client that knows the server by its URI
             pass
@@ -41,41 +46,51 @@ def install_browser(server: LocalServer, graph: Graph, additions: dict[str, str]
             zipfile.ZipFile(jar) as original,
             zipfile.ZipFile(draft, "w") as archive,
         ):
+            page = original.read(_PAGE).decode().replace("</body>", f"{tags}</body>")
             for name in original.namelist():
-                if name.startswith("browser/"):
+                if name.startswith("browser/") and name != _PAGE:
                     archive.writestr(name, original.read(name))
-            for name, text in additions.items():
+            for name, text in (additions | {_PAGE: page}).items():
                 archive.writestr(name, text)
 
 
-def for_local_server(server: LocalServer, query: str | None) -> dict[str, str]:
+def for_local_server(server: LocalServer, picture: Picture | None) -> dict[str, str]:
     running = server.start(stop_hint=False)
     file = str(server.password_file)
-    return {
-        "url": _link(f"http://{HOST}:{running.http}", server.address(running), query),
-        "user": "neo4j",
+    return _link(f"http://{HOST}:{running.http}", server.address(running), picture) | {
         "password_file": file,
         "instructions": f"Log in as neo4j, with the password that this prints:\n"
-        f"  cat {shlex.quote(file)}\n{RUN_IT if query else 'A guide with queries opens.'}",
+        f"  cat {shlex.quote(file)}\n{RUN_IT if picture else 'A guide with queries opens.'}",
     }
 
 
-def for_other_server(address: Address, query: str | None, style: Path) -> dict[str, str]:
+def for_other_server(graph: Graph, picture: Picture | None, style: Path) -> dict[str, str]:
+    address, ports = graph.address, web_ports(graph)
     parts = urlsplit(address.uri)
     host = re.sub(r":\d+$", "", parts.netloc)
-    page = f"https://{host}:7473" if "+" in parts.scheme else f"http://{host}:7474"
-    return {
-        "url": _link(page, address, query),
-        "user": address.user,
+    scheme = "https" if "+" in parts.scheme or set(ports) == {"https"} else "http"
+    page = f"{scheme}://{host}:{ports.get(scheme, _USUAL_PORTS[scheme])}"
+    guess = "" if scheme in ports else "The server names no web port, so that is Neo4j's usual. "
+    return _link(page, address, picture) | {
         "style_file": str(style),
-        "instructions": "That assumes Neo4j's usual web port. Log in with your own account. "
-        f"{RUN_IT if query else ''}\nFor metabolink's colours, drop this file on the page: {style}",
+        "instructions": f"{guess}Log in with your own account. {RUN_IT if picture else ''}\n"
+        f"For metabolink's colours, drop this file on the page: {style}\n"
+        'Turn off "Connect result nodes" in its settings, or it draws more links than are asked.',
     }
 
 
-def _link(page: str, address: Address, query: str | None) -> str:
+def open_on_desktop(url: str) -> None:
+    if not webbrowser.open(url):
+        note("No web browser could be opened here. Open the link yourself.")
+
+
+def _link(page: str, address: Address, picture: Picture | None) -> dict[str, str]:
     arguments = {"dbms": address.uri.replace("://", f"://{address.user}@")}
     if address.database not in (None, "neo4j"):
         arguments["db"] = str(address.database)
-    arguments |= {"cmd": "edit", "arg": query} if query else {}
-    return f"{page}/browser/?{urlencode(arguments, quote_via=quote)}"
+    arguments |= {"cmd": "edit", "arg": picture.query} if picture else {}
+    return {
+        "url": f"{page}/browser/?{urlencode(arguments, quote_via=quote)}",
+        "caption": "\n".join(picture.caption) if picture else "",
+        "user": address.user,
+    }

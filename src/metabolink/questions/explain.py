@@ -6,7 +6,7 @@ import numpy as np
 
 from metabolink.errors import InputError, NameNotResolvedError
 from metabolink.graphml.evidence.reasons import all_reasons
-from metabolink.graphml.paths import in_words
+from metabolink.graphml.paths import Node, in_words
 from metabolink.graphml.tasks import task_of
 from metabolink.questions.finder import Finder, Found
 from metabolink.questions.predict.from_model import as_rows, score_asked
@@ -14,7 +14,8 @@ from metabolink.questions.predict.stored import Row
 from metabolink.questions.predict.tested_pairs import with_tested
 from metabolink.questions.stored_model import fitted_model
 from metabolink.questions.workspace import Workspace
-from metabolink.store.drawing import drawing
+from metabolink.store.drawing import drawing, predicted_link
+from metabolink.store.neighbourhood import is_stored
 from metabolink.store.runs import find_run
 from metabolink.store.support import with_support
 
@@ -31,12 +32,18 @@ def explain(
 ) -> list[Row]:
     """A row for each reason, the strongest first. A pair that has none still gets one."""
     graph = workspace.graph
-    found, found_target = _named(workspace.finder, metabolite, target)
+    found, found_target = named_pair(workspace.finder, metabolite, target)
     run = find_run(graph, task_of(found_target.label).name, model)
     pairs = score_asked(graph, fitted_model(workspace, run), found, found_target)
     row = pairs.rows.ids.index(found.id)
     pair = as_rows(pairs, np.array([row]), np.array([0]))
     [details] = with_tested(graph, run, with_support(graph, run, pair))
+    ends = (
+        Node(found.label, details["metabolite_id"], details["metabolite"]),
+        Node(found_target.label, details["target_id"], details["target"]),
+    )
+    stored = is_stored(graph, run, details["metabolite_id"], details["target_id"])
+    link = [predicted_link(ends[0], run.model, ends[1])] if stored else []
     return [
         details
         | {
@@ -45,13 +52,13 @@ def explain(
             "contribution": None if contribution is None else round(contribution, 3),
             "weak": reason.weak if kind else None,
             "path": "; ".join(in_words(path) for path in reason.paths if len(path) > 1) or None,
-            "cypher": drawing(reason.paths) or None,
+            "cypher": drawing([*reason.paths, *link]) or None,
         }
         for kind, reason, contribution in all_reasons(pairs, row, 0, top)
     ]
 
 
-def _named(finder: Finder, metabolite: str, target: str) -> tuple[Found, Found]:
+def named_pair(finder: Finder, metabolite: str, target: str) -> tuple[Found, Found]:
     if finder.drugs.match(target).entities:
         return finder.measure(metabolite), finder.drug(target)
     try:

@@ -1,16 +1,14 @@
 """An entity with what surrounds it: read for an export, or as a query that Browser draws."""
 
-import re
+from collections.abc import Sequence
 
 from neo4j import Record
 
 from metabolink.graph.connection import Graph
-from metabolink.graphml.tasks import task_of
 from metabolink.store.drawing import literal
-from metabolink.store.runs import stored_runs
+from metabolink.store.links import predicted_link_rows
+from metabolink.store.runs import Run
 from metabolink.store.schema import NODES
-
-KNOWN_DRAWN, PREDICTED_DRAWN, TERM_LINKS_DRAWN = 12, 5, 40
 
 _KEY = "coalesce(labels({0})[0], '') + ':' + coalesce(toStringOrNull({0}.id), elementId({0}))"
 _OF_MODEL = "(type(r) <> 'PREDICTED' OR $model IS NULL OR r.model = $model)"
@@ -38,28 +36,36 @@ def nodes_with_edges(
     return graph.read(query, id=centre and centre[1], model=model)
 
 
-def drawing_query(graph: Graph, label: str, entity: str) -> str:
-    """The entity with some of its known links and the latest run's best new ones."""
-    start = f"MATCH (n:{label} {{id: {_literal_for_url(entity)}}})"
-    if label == "DiseaseTerm":
-        return (
-            f"{start}\nOPTIONAL MATCH path = (n)-[:IS_A|IMPLICATED_IN]-()\n"
-            f"RETURN n, path LIMIT {TERM_LINKS_DRAWN}"
-        )
-    model = next((run.model for run in stored_runs(graph) if run.task == task_of(label).name), "")
-    return (
-        f"{start} RETURN n,\n"
-        "COLLECT { MATCH p = (n)-[:ASSOCIATED_WITH]-()\n"
-        f"  RETURN p LIMIT {KNOWN_DRAWN} }} AS known,\n"
-        f"COLLECT {{ MATCH p = (n)-[r:PREDICTED {{model: {literal(model)}}}]-()\n"
-        f"  RETURN p ORDER BY r.score DESC LIMIT {PREDICTED_DRAWN} }} AS predicted"
-    )
+def is_stored(graph: Graph, run: Run, metabolite: str, target: str) -> bool:
+    """Whether the pair has a PREDICTED link of this run, which Browser can draw."""
+    return bool(predicted_link_rows(graph, run, run.top, metabolite=metabolite, target=target))
 
 
-def _literal_for_url(text: str) -> str:
-    """Browser would cut or decode a link's query at a literal & # % or +."""
-    parts = re.split(r"([&#%+])", text)
-    return " || ".join(
-        f"'\\u{ord(part):04x}'" if position % 2 else literal(part)
-        for position, part in enumerate(parts)
-    )
+def known_neighbours(graph: Graph, label: str, entity: str) -> int:
+    query = f"MATCH (:{label} {{id: $id}})-[:{_known_types(label)}]-(x) RETURN count(DISTINCT x)"
+    return int(graph.read(query, id=entity)[0][0])
+
+
+def star_query(
+    label: str, entity: str, known: int, model: str, other_label: str, predicted: Sequence[str]
+) -> str:
+    """Draws the entity with one arrow for each neighbour.
+
+    The neighbours are the `predicted` ids, and the `known` ones that most sources agree on.
+    A prediction that the model's run did not store has no arrow.
+    """
+    return f"""\
+MATCH (n:{label} {{id: {literal(entity)}}})
+WITH n, [{", ".join(map(literal, predicted))}] AS best
+RETURN n, COLLECT {{
+  MATCH (x:{other_label}) WHERE x.id IN best
+  OPTIONAL MATCH p = (n)-[:PREDICTED {{model: {literal(model)}}}]-(x) RETURN coalesce(p, x)
+}} AS predicted, COLLECT {{
+  MATCH p = (n)-[r:{_known_types(label)}]-(x) WHERE NOT coalesce(x.id, '') IN best
+  WITH x, p ORDER BY r.direction, r.source WITH x, collect(p) AS sources
+  RETURN sources[0] ORDER BY size(sources) DESC, x.name LIMIT {known}
+}} AS known"""
+
+
+def _known_types(label: str) -> str:
+    return "IS_A|IMPLICATED_IN" if label == "DiseaseTerm" else "ASSOCIATED_WITH"

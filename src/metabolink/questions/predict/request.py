@@ -163,6 +163,13 @@ def _answer(workspace: Workspace, run: Run, question: Question) -> list[Row]:
     return rows
 
 
+def best_links(workspace: Workspace, run: Run, entity: Found, top: int) -> list[Row]:
+    """The first rows that `predict` gives for one entity, of either side."""
+    if entity.label == task_of(entity.label).row_label:
+        return _answer(workspace, run, Question(metabolite=entity, top=top))
+    return _answer(workspace, run, Question(target=entity, top=top))
+
+
 def _from_model(workspace: Workspace, run: Run, question: Question) -> list[Row]:
     from metabolink.questions.predict.from_model import score_afresh
     from metabolink.questions.stored_model import fitted_model
