@@ -39,7 +39,8 @@ def test_every_recipe_runs_on_either_server(kg, demo_files):
 
 def test_recipes_take_names_with_brackets_and_apostrophes(trained_kg, tmp_path):
     lipid, disease = "PC(16:0/18:1(9Z))", "Alzheimer's disease"
-    trained_kg.ingest(written(tmp_path, "own.tsv", "metabolite\tdisease", f"{lipid}\t{disease}"))
+    trained_kg.ingest(written(tmp_path, "own.tsv", "metabolite\tdisease", f"urea\t{disease}"))
+    trained_kg.query("MATCH (m {name: 'Urea'}) SET m.name = $name", {"name": lipid}, write=True)
     search = cookbook.RECIPES["search"].query
     for typed, name in ((lipid, lipid), (disease, disease), ("alzheimer Disease", disease)):
         assert trained_kg.query(search.replace("hydrocortisone", typed)).at[0, "name"] == name

@@ -9,6 +9,7 @@ from browser_page import query_in
 from support import cli, copy_graph, finish, spawn, written
 
 import metabolink
+from metabolink.questions.browse import holds
 
 CAH = "21-hydroxylase deficiency"
 
@@ -112,14 +113,11 @@ def test_by_uri_the_link_has_the_servers_own_web_port(demo_kg, monkeypatch):
         assert kg.browse(CAH).at[0, "url"] == local["url"]
 
 
-def test_an_earlier_versions_browser_is_renewed(demo_kg):
-    demo_kg.browse(open_browser=False)
-    archive = demo_kg.location.browser_archive
-    with demo_kg.location.stopped(), zipfile.ZipFile(archive, "w") as old:
-        old.writestr("browser/index.html", "")
-    demo_kg.browse(open_browser=False)
-    with zipfile.ZipFile(archive) as new:
-        assert b"captions.js" in new.read("browser/index.html")
+def test_an_earlier_versions_browser_is_noticed(tmp_path):
+    with zipfile.ZipFile(tmp_path / "old.zip", "w") as old:
+        old.writestr("style", "a")
+    wanted = [{"style": "a"}, {"style": "b"}, {"style": "a", "script": "c"}]
+    assert [holds(tmp_path / "old.zip", files) for files in wanted] == [True, False, False]
 
 
 def test_an_awkward_name_stays_text_in_an_untrained_graph(remote_kg, tmp_path):

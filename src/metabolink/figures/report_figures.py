@@ -89,7 +89,8 @@ def grid(points: Sequence[Point], metrics: Sequence[str]) -> Figure:
     xs, ys = (list(dict.fromkeys(p.settings.get(k, "") for p in points)) for k in (across, down))
     width = max(4.8, 1 + _CELL_WIDTH * len(xs))
     figure = Figure(figsize=(width * len(metrics), 0.9 + _CELL_HEIGHT * len(ys)))
-    for axes, metric in zip(figure.subplots(1, len(metrics)), metrics, strict=True):
+    for number, metric in enumerate(metrics, 1):
+        axes = figure.add_subplot(1, len(metrics), number)
         table = np.zeros((len(ys), len(xs)))
         for point in points:
             cell = ys.index(point.settings.get(down, "")), xs.index(point.settings[across])

@@ -30,11 +30,8 @@ def install_browser(server: LocalServer, graph: Graph, additions: dict[str, str]
 
     Browser's page loads the scripts and style sheets among them.
     """
-    if server.browser_archive.exists():
-        with zipfile.ZipFile(server.browser_archive) as archive:
-            present = additions.keys() & archive.namelist()
-            if {name: archive.read(name).decode() for name in present} == additions:
-                return
+    if holds(server.browser_archive, additions):
+        return
     jar = next(jar_folder(BROWSER_PINS).glob("*.jar"))
     tags = "".join(_TAGS.get(path.suffix, "").format(path.name) for path in map(Path, additions))
     with server.idle():
@@ -52,6 +49,15 @@ def install_browser(server: LocalServer, graph: Graph, additions: dict[str, str]
                     archive.writestr(name, original.read(name))
             for name, text in (additions | {_PAGE: page}).items():
                 archive.writestr(name, text)
+
+
+def holds(path: Path, files: dict[str, str]) -> bool:
+    """Whether the archive has these very files. An earlier version's may lack some."""
+    if not path.exists():
+        return False
+    with zipfile.ZipFile(path) as archive:
+        present = files.keys() & archive.namelist()
+        return {name: archive.read(name).decode() for name in present} == files
 
 
 def for_local_server(server: LocalServer, picture: Picture | None) -> dict[str, str]:
