@@ -96,10 +96,11 @@ def grid(points: Sequence[Point], metrics: Sequence[str]) -> Figure:
             cell = ys.index(point.settings.get(down, "")), xs.index(point.settings[across])
             table[cell] = max(table[cell], point.metrics[metric])
         edges = (np.arange(len(values) + 1) - 0.5 for values in (xs, ys))
-        cells = axes.pcolormesh(*edges, table, cmap="cividis")
+        shades = (table - table.min()) / (np.ptp(table) or 1)  # from dark to light
+        axes.pcolormesh(*edges, shades, cmap="cividis", vmin=0, vmax=1)
         for (y, x), value in np.ndenumerate(table):
             weight = "bold" if value == table.max() else "normal"
-            colour = "black" if cells.norm(value) >= 0.5 else "white"  # the map runs dark to light
+            colour = "black" if shades[y, x] >= 0.5 else "white"
             axes.text(x, y, f"{value:.3f}", ha="center", va="center", color=colour, weight=weight)
         axes.set_xticks(range(len(xs)), map(str, xs))
         axes.set_yticks(range(len(ys) if down else 0), map(str, ys if down else []))
