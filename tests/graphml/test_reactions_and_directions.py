@@ -58,7 +58,7 @@ def test_an_unlinked_substrate_outranks_other_unlinked_metabolites_and_is_raised
     pairs = score_pairs(model, columns=model.data_.columns.take(first) if is_new else first)
     rows, columns = len(pairs.rows) - np.array([1, 2, 3]), np.zeros(3, int)
     substrate, product, bystander = pairs.scores[rows, 0]
-    assert substrate > 0.1 > bystander
+    assert substrate > 0.05 > bystander
     assert product > bystander
     assert pairs.directions(rows, columns)["direction"].to_pylist() == ["up", "down", None]
     assert best_reasons(pairs, rows, columns)[0].endswith(
@@ -71,7 +71,7 @@ def test_a_pair_may_have_no_link_at_either_end(blocked):
     rows, columns = blocked.data_.rows, blocked.data_.columns
     pairs = score_pairs(blocked, rows.take(np.array([-1])), columns.take(np.array([0])))
     first = np.zeros(1, int)
-    assert pairs.scores[0, 0] > 0.1
+    assert pairs.scores[0, 0] > 0.05
     assert pairs.directions(first, first)["direction"].to_pylist() == ["up"]
     assert "raises fuel" in best_reasons(pairs, first, first)[0]
     with pytest.raises(InputError, match="Neither M79 nor D0"):

@@ -13,7 +13,7 @@ MOST_GENES = 30
 
 # The chance of a link for what a defect raises most. It falls steeply for weaker effects: against
 # the disease's strongest, and against the strength from which an effect counts in full.
-HIGHEST_CHANCE = 0.12
+HIGHEST_CHANCE = 0.06
 _RELATIVE_POWER = 3
 _FULL_STRENGTH, _ABSOLUTE_POWER = 0.3, 2
 

@@ -19,7 +19,7 @@ from metabolink.graphml.paths import Node, Path
 LEAST_RISE, LEAST_FALL = 0.1, 0.2
 # The share of the network's score that a candidate without links keeps, as a reaction leads to it
 # or none does.
-_EXPLAINED, _UNEXPLAINED = 1.0, 0.05
+_EXPLAINED, _UNEXPLAINED = 0.25, 0.05
 
 
 def direct(pairs: Annotations) -> Features:
