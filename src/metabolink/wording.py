@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 
 MOST_LISTED = 12
 LONGEST_QUOTE = 60
 _FLAGS = {"settings": "set"}  # where a keyword and its flag differ
+# As `option` and `call` write them: `replace=True`, `sheet=`, `train('drug', top=5)`.
+PYTHON = re.compile(r"`(\w+)([=(])([^`]*)`")
 
 
 def option(keyword: str, value: object = ...) -> str:
@@ -40,6 +43,10 @@ def flag_words(flag: str, value: object) -> list[str]:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def decimal(value: float) -> str:
+    return f"{value:.3f}" if abs(value) >= 0.01 or not value else f"{value:.2g}"
 
 
 def quoted(texts: Iterable[str]) -> str:

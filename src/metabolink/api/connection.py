@@ -30,8 +30,11 @@ NEED_NO_SERVER = ("stop", "download")
 class Connection:
     """Connects when first needed, and again if the local server has stopped."""
 
-    def __init__(self, db: PathLike | None = None) -> None:
+    def __init__(self, db: PathLike | None = None, *, read_only: bool = False) -> None:
+        """With `read_only`, no question writes to the graph or starts its server."""
         self.location = locate(db)
+        self.name = self.location.uri if isinstance(self.location, Address) else self.location.name
+        self._read_only = read_only
         self._graph: Graph | None = None
         self._running: Running | None = None
         self._workspace: Workspace | None = None
@@ -56,10 +59,11 @@ class Connection:
                 self.close()
             if self._graph is None:
                 if isinstance(self.location, Address):
-                    self._graph = Graph(self.location)
+                    self._graph = Graph(self.location, self._read_only)
                 else:
-                    self._running = self.location.start()
-                    self._graph = Graph(self.location.address(self._running))
+                    server = self.location
+                    self._running = server.started() if self._read_only else server.start()
+                    self._graph = Graph(server.address(self._running), self._read_only)
             return self._graph
 
     @property

@@ -175,6 +175,21 @@ class KnowledgeGraph(Connection):
         rows = [status.run_row(self.graph, run) | {"run": run.id} for run in runs]
         return frame(rows, ["task", "model", "source", "links", "predicted", "run"])
 
+    def search(self, text: str, *, kind: str | None = None, top: int = 10) -> pd.DataFrame:
+        """The diseases, metabolites, genes, drugs and measures that a text names or begins."""
+        from metabolink.questions.search import COLUMNS, search
+
+        return frame(self._ask(lambda w: search(w, text, kind, checked_top(top))), COLUMNS)
+
+    def links(self, name: str, *, kind: str | None = None) -> pd.DataFrame:
+        """One entity's known links. `attrs["entity"]` has its own properties."""
+        from metabolink.questions.entity import COLUMNS, entity_links
+
+        facts, rows = self._ask(lambda w: entity_links(w, name, kind))
+        table = frame_of_lists(COLUMNS, rows).astype({"frequency": float})
+        table.attrs["entity"] = facts
+        return table
+
     def predict(
         self,
         *,
@@ -219,14 +234,27 @@ class KnowledgeGraph(Connection):
         return frame(rows, prediction.COLUMNS).astype(numbers | texts)
 
     def explain(
-        self, metabolite: Names, target: Names, *, model: str | None = None, top: int = 5
+        self,
+        metabolite: Names,
+        target: Names,
+        *,
+        kind: str | None = None,
+        model: str | None = None,
+        top: int = 5,
     ) -> pd.DataFrame:
-        """Each pair's strongest reasons, with their paths and Cypher queries that draw them."""
+        """Each pair's strongest reasons, with their paths and Cypher queries that draw them.
+
+        `kind` is the target's: disease, drug or gene. `attrs["drawings"]` has an item for each row.
+        """
         from metabolink.questions.explain import COLUMNS, explain
 
         pairs, top = list(product(names(metabolite), names(target))), checked_top(top)
-        rows = self._ask(lambda w: [row for pair in pairs for row in explain(w, *pair, model, top)])
-        return frame(rows, COLUMNS).astype({"rank": "Int64", "contribution": float})
+        rows = self._ask(
+            lambda w: [row for pair in pairs for row in explain(w, *pair, model, top, kind)]
+        )
+        table = frame(rows, COLUMNS).astype({"rank": "Int64", "contribution": float})
+        table.attrs["drawings"] = [row["drawing"] for row in rows]
+        return table
 
     def panel(
         self,

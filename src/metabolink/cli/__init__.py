@@ -9,7 +9,17 @@ from typing import Any
 import click
 
 from metabolink import __version__
-from metabolink.cli import common, database, evaluation, evidence, models, panel, sources, workflows
+from metabolink.cli import (
+    common,
+    database,
+    evaluation,
+    evidence,
+    models,
+    panel,
+    serving,
+    sources,
+    workflows,
+)
 from metabolink.cli.messages import for_command_line, print_notes
 from metabolink.errors import MetabolinkError
 from metabolink.notes import collected_notes
@@ -69,6 +79,6 @@ def main() -> None:
     """
 
 
-for module in (workflows, sources, models, evidence, panel, evaluation, database):
+for module in (workflows, serving, sources, models, evidence, panel, evaluation, database):
     for command in module.COMMANDS:
         main.add_command(command)

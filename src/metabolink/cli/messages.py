@@ -9,10 +9,7 @@ from collections.abc import Iterator
 
 import click
 
-from metabolink.wording import flag_words
-
-# As wording.option and wording.call write them: `replace=True`, `sheet=`, `train('drug', top=5)`.
-_PYTHON = re.compile(r"`(\w+)([=(])([^`]*)`")
+from metabolink.wording import PYTHON, flag_words
 
 
 def print_notes() -> None:
@@ -24,7 +21,7 @@ def print_notes() -> None:
 
 
 def for_command_line(message: str) -> str:
-    return _PYTHON.sub(_translated, message)
+    return PYTHON.sub(_translated, message)
 
 
 def _translated(python: re.Match[str]) -> str:

@@ -15,6 +15,7 @@ import click
 
 from metabolink.cli.messages import print_notes
 from metabolink.formats.spreadsheet_text import as_text
+from metabolink.wording import decimal
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,7 +74,7 @@ def _cell(value: Any, heading: str) -> str:
     if isinstance(value, int):
         return str(value) if heading in ("line", "seed") else f"{value:,}"
     if isinstance(value, float):
-        return f"{value:.3f}" if abs(value) >= 0.01 or not value else f"{value:.2g}"
+        return decimal(value)
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
     return _CONTROL.sub(" ", text)
 

@@ -11,6 +11,7 @@ import click
 from metabolink.cli.common import FILE, connected, result_options, typed_db
 from metabolink.cli.models import show_predictions
 from metabolink.cli.output import for_people, show
+from metabolink.wording import command_line
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,6 +42,7 @@ def demo() -> None:
     show_predictions(connected("demo").demo(), {"disease"})
     steps = [f"  metabolink {step} --db {shlex.quote(typed_db() or 'demo')}" for step in NEXT_STEPS]
     click.echo("\n".join(["\nTry next:", *steps, "For the real data: metabolink build"]), err=True)
+    _point_to_page(typed_db() or "demo")
 
 
 @click.command()
@@ -56,6 +58,11 @@ def build(sources: tuple[str, ...], to: Path | None, replace: bool) -> None:
       metabolink build
     """
     _show_fetched(connected().build(sources, to, replace=replace))
+    _point_to_page(typed_db())
+
+
+def _point_to_page(db: str | None) -> None:
+    click.echo(f"\nSee it in your web browser: {command_line('serve', db=db)}", err=True)
 
 
 class ListsSources(click.Command):

@@ -62,8 +62,9 @@ def health(address: Address) -> Literal["answers", "starting", "failed"]:
 
 
 class Graph:
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, read_only: bool = False) -> None:
         self.address = address
+        self._read_only = read_only
         self._driver = address.driver()
         try:
             self._check_format()
@@ -76,6 +77,8 @@ class Graph:
 
     @contextmanager
     def session(self, access: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
+        if self._read_only and access != neo4j.READ_ACCESS:
+            raise DatabaseError("This connection only reads.")
         try:
             with self._driver.session(
                 database=self.address.database,

@@ -60,6 +60,13 @@ class LocalServer(DatabaseFolder):
             with self._all_or_nothing(self._end_processes):
                 return self._start(stop_hint)
 
+    def started(self) -> Running:
+        """As `start`, for a caller that leaves a stopped server stopped."""
+        self._require_database()
+        if not self.running():
+            raise NotReadyError(f"The database is stopped. Start it with: {call('start')}")
+        return self.start()
+
     def _require_database(self) -> None:
         if self.is_prepared():
             with self.exclusive():  # another command may be making it

@@ -8,6 +8,7 @@ from metabolink.errors import InputError, NameNotResolvedError
 from metabolink.graphml.evidence.reasons import all_reasons
 from metabolink.graphml.paths import Node, in_words
 from metabolink.graphml.tasks import task_of
+from metabolink.questions.drawings import drawing_of
 from metabolink.questions.finder import Finder, Found
 from metabolink.questions.predict.from_model import as_rows, score_asked
 from metabolink.questions.predict.stored import Row
@@ -25,14 +26,26 @@ COLUMNS = (
     *("listed_under", "ctd_evidence", "pubmed_ids", "target_links", "tested"),
     *("direction", "direction_score"),
 )
+TARGET_KINDS = ("disease", "gene", "drug")
 
 
 def explain(
-    workspace: Workspace, metabolite: str, target: str, model: str | None, top: int
+    workspace: Workspace,
+    metabolite: str,
+    target: str,
+    model: str | None,
+    top: int,
+    kind: str | None = None,
 ) -> list[Row]:
     """A row for each reason, the strongest first. A pair that has none still gets one."""
     graph = workspace.graph
-    found, found_target = named_pair(workspace.finder, metabolite, target)
+    if kind not in (None, *TARGET_KINDS):
+        raise InputError(f"A target's kind is one of {', '.join(TARGET_KINDS)}, not '{kind}'.")
+    if kind is None:
+        found, found_target = named_pair(workspace.finder, metabolite, target)
+    else:
+        found = workspace.finder.of_kind("measure" if kind == "drug" else "metabolite", metabolite)
+        found_target = workspace.finder.of_kind(kind, target)
     run = find_run(graph, task_of(found_target.label).name, model)
     pairs = score_asked(graph, fitted_model(workspace, run), found, found_target)
     row = pairs.rows.ids.index(found.id)
@@ -47,14 +60,15 @@ def explain(
     return [
         details
         | {
-            "kind": kind,
+            "kind": evidence,
             "reason": reason.sentence,
             "contribution": None if contribution is None else round(contribution, 3),
-            "weak": reason.weak if kind else None,
+            "weak": reason.weak if evidence else None,
             "path": "; ".join(in_words(path) for path in reason.paths if len(path) > 1) or None,
             "cypher": drawing([*reason.paths, *link]) or None,
+            "drawing": drawing_of(reason, found, found_target),
         }
-        for kind, reason, contribution in all_reasons(pairs, row, 0, top)
+        for evidence, reason, contribution in all_reasons(pairs, row, 0, top)
     ]
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property, partial
 
-from metabolink.errors import NameNotResolvedError
+from metabolink.errors import InputError, NameNotResolvedError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.tasks import task_named
 from metabolink.ingest.linking.diseases import METHODS
@@ -16,7 +17,10 @@ from metabolink.names.entities import Entity, Match, MetaboliteResolver, Resolve
 from metabolink.names.spelling import folded
 from metabolink.notes import note
 from metabolink.store.mappings import diseases_of_gene, diseases_on_term, others_on_same_term
+from metabolink.store.reactions import enzyme_genes, find_gene
 from metabolink.store.source_tables import Store
+
+_CLOSE_SYMBOL = 0.7  # the likeness from which a gene is suggested
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,17 @@ class Finder:
             return _found(text, drug, "Drug")
         note(f"'{text}' belongs to {drug}, by a model-written table. The atlas tested the class.")
         return Found(drug.id, drug.name, "Drug")
+
+    def gene(self, text: str) -> Found:
+        found = find_gene(self._graph, text)
+        if found is None:
+            near = get_close_matches(text.upper(), enzyme_genes(self._graph), cutoff=_CLOSE_SYMBOL)
+            hint = f"\nDid you mean: {'; '.join(near)}?" if near else ""
+            raise NameNotResolvedError(f"No gene has the symbol '{text}'.{hint}")
+        gene, has_reaction = found
+        if not has_reaction:
+            note(f"No loaded reaction (human-gem) names {gene}, so only its annotations count.")
+        return Found(gene, f"{gene} defect", "Gene")
 
     def term(self, text: str) -> Found:
         return _found(text, self.terms.one(text), "DiseaseTerm")
@@ -130,6 +145,13 @@ class Finder:
         if task_named(task).target_label == "Drug":
             return [self.drug(text).id for text in texts]
         return [found.id for text in texts for found in self.disease_or_term(text)]
+
+    def of_kind(self, kind: str | None, text: str) -> Found:
+        finders = (self.disease, self.metabolite, self.gene, self.drug, self.measure)
+        by_kind = {find.__name__: find for find in finders}
+        if kind is not None and kind not in by_kind:
+            raise InputError(f"There is no kind '{kind}'. Choose from {', '.join(by_kind)}.")
+        return by_kind[kind](text) if kind else self.anything(text)
 
     def anything(self, text: str) -> Found:
         """For commands that take any kind. Terms come last: many share a compound's name."""

@@ -10,6 +10,7 @@ from metabolink.graphml.evidence import sparse
 from metabolink.graphml.evidence.annotations import Annotations
 from metabolink.graphml.evidence.block import Block
 from metabolink.graphml.evidence.neighbours import Resemblance
+from metabolink.graphml.mechanism.effects import Effect
 from metabolink.graphml.paths import Path
 
 _BEST_POWER = 8  # a norm this high is close to the maximum
@@ -25,6 +26,7 @@ class Reason:
     sentence: str
     paths: tuple[Path, ...]
     weak: bool = False
+    effect: Effect | None = None  # where it is a blocked reaction
 
 
 # Of pairs in a block, given as rows and columns: the number of each that has a reason, and that.

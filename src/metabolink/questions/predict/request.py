@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
-from metabolink.errors import InputError, NameNotResolvedError
+from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.tasks import DISEASE, DRUG, TASKS, task_of
 from metabolink.notes import note
@@ -16,7 +15,6 @@ from metabolink.questions.predict.stored import Question, Row, found_in, stored_
 from metabolink.questions.predict.tested_pairs import with_tested
 from metabolink.questions.workspace import Workspace
 from metabolink.store.links import rejected_pairs
-from metabolink.store.reactions import enzyme_genes, find_gene
 from metabolink.store.runs import METABOLITE_TOP, Run, find_run, trained_tasks
 from metabolink.store.support import target_identities, with_support
 from metabolink.wording import call, counted, option
@@ -30,7 +28,6 @@ COLUMNS = (
     *("direction", "direction_score"),
 )
 TARGET_TOP = 10  # how many of a target's new links are listed by default
-_CLOSE_SYMBOL = 0.7  # the likeness from which a gene is suggested
 _DEEPER = 8  # times as many rows are fetched, until they hold enough different ideas
 
 
@@ -90,7 +87,7 @@ def predict(workspace: Workspace, request: Request) -> list[Row]:
     if request.disease is not None:
         targets = list(finder.disease_or_term(request.disease))
     elif request.gene is not None:
-        targets = [_gene(graph, request.gene)]
+        targets = [finder.gene(request.gene)]
     elif request.drug is not None:
         targets = [finder.drug(request.drug)]
     if request.smiles is not None or request.similar_to is not None:
@@ -182,20 +179,6 @@ def _from_model(workspace: Workspace, run: Run, question: Question) -> list[Row]
     rows = score_afresh(workspace.graph, fitted_model(workspace, run), with_spares)
     kept = [row for row in rows if (row["metabolite_id"], row["target_id"]) not in rejected]
     return first_rows(kept, question.top) if rejected else kept
-
-
-def _gene(graph: Graph, text: str) -> Found:
-    found = find_gene(graph, text)
-    if found is None:
-        near = get_close_matches(text.upper(), enzyme_genes(graph), cutoff=_CLOSE_SYMBOL)
-        hint = f"\nDid you mean: {'; '.join(near)}?" if near else ""
-        raise NameNotResolvedError(f"No gene has the symbol '{text}'.{hint}")
-    gene, has_reaction = found
-    if not has_reaction:
-        note(
-            f"No loaded reaction (human-gem) names {gene}, so these rest on its annotations alone."
-        )
-    return Found(gene, f"{gene} defect", "Gene")
 
 
 def _why_none(request: Request, compound: Found, allowed: set[str] | None) -> str:

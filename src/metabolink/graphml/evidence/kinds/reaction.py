@@ -70,7 +70,8 @@ def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
     for pair, (row, place) in enumerate(zip(rows, places, strict=True)):
         effect = effects[place].get(block.rows.ids[row])
         if effect and effect.strength >= (LEAST_FALL if effect.sign < 0 else LEAST_RISE):
-            yield pair, Reason(in_words(effect), tuple(_paths(block, effect, row, used[place])))
+            paths = tuple(_paths(block, effect, row, used[place]))
+            yield pair, Reason(in_words(effect), paths, effect=effect)
 
 
 def _feature(block: Block, name: str) -> Array:

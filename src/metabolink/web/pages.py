@@ -1,0 +1,124 @@
+"""The start page, the search, an entity's page and a pair's reasons."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Annotated, Any
+
+import pandas as pd
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse
+
+from metabolink.api import KnowledgeGraph
+from metabolink.errors import MetabolinkError, NameNotResolvedError, NotReadyError
+from metabolink.figures.reasons import NARROW, reason_drawing
+from metabolink.figures.structure import structure_drawing
+from metabolink.web.publishers import links_out
+from metabolink.web.rendering import Database, Kind, page_of, render
+from metabolink.web.tables import Table, records
+
+router = APIRouter()
+
+PREDICTIONS, MOST_PREDICTIONS = 10, 1000
+SEARCH_RESULTS = 100
+# The kinds in an entity's main table of known links. Each other kind has a table of its own.
+LINKED = {
+    "disease": ["metabolite", "marker"],
+    "metabolite": ["disease"],
+    "gene": ["disease"],
+    "drug": ["measure"],
+    "measure": ["drug"],
+}
+LINK_FILTERS = {"direction": ["direction"], "fluid": ["up_in", "down_in"], "source": ["sources"]}
+
+
+@router.get("/")
+def start(request: Request, kg: Database) -> Response:
+    sources, runs = kg.status("sources"), kg.status("runs")
+    tables = [
+        Table("sources", sources, request.query_params),
+        Table("runs", runs, request.query_params),
+    ]
+    return render(request, "start", tables, model=_model(runs))
+
+
+@router.get("/search")
+def search(request: Request, kg: Database, q: str = "") -> Response:
+    found = kg.search(q, top=SEARCH_RESULTS)
+    exact = records(found[found["exact"].astype(bool)])
+    if len(exact) == 1 and "download" not in request.query_params:
+        return RedirectResponse(str(page_of(exact[0]["kind"], exact[0]["id"])), 303)
+    problem = None
+    if found.empty and q.strip():
+        try:  # this also knows the vocabulary's terms, misspellings, and why a name is refused
+            entity = kg.links(q).attrs["entity"]
+            return RedirectResponse(str(page_of(entity["kind"], entity["id"])), 303)
+        except NameNotResolvedError as error:
+            problem = str(error)
+    table = Table("found", found, request.query_params, {"kind": ["kind"]})
+    return render(request, "search", [table], problem=problem, model=_model(kg.status("runs")))
+
+
+@router.get("/why")
+def why(
+    request: Request, kg: Database, metabolite: str, target: str, kind: Kind | None = None
+) -> Response:
+    result = kg.explain(metabolite, target, kind=kind, model=request.query_params.get("model"))
+    reasons, figures = records(result), {}
+    for number, (row, drawing) in enumerate(zip(reasons, result.attrs["drawings"], strict=True), 1):
+        row["wide"] = reason_drawing(drawing, row["reason"], address=page_of)
+        row["narrow"] = reason_drawing(drawing, row["reason"], NARROW, page_of)
+        figures[f"reason-{number}"] = reason_drawing(drawing, row["reason"])
+    table = Table("reasons", result, request.query_params)
+    values = {"reasons": reasons, "kinds": drawing["kinds"], "model": _model(result)}
+    return render(request, "why", [table], figures, result.attrs["notes"], **values)
+
+
+@router.get("/disease/{name:path}")
+@router.get("/metabolite/{name:path}")
+@router.get("/gene/{name:path}")
+@router.get("/drug/{name:path}")
+@router.get("/measure/{name:path}")
+def entity(
+    request: Request,
+    kg: Database,
+    name: str,
+    top: Annotated[int, Query(ge=1, le=MOST_PREDICTIONS)] = PREDICTIONS,
+    biospecimen: str = "",
+    model: str = "",
+    copies: bool = False,
+) -> Response:
+    query, kind = request.query_params, request.url.path.split("/")[1]
+    links = kg.links(name, kind=kind)
+    facts, notes = links.attrs.pop("entity"), links.attrs["notes"]
+    structure = structure_drawing(str(facts["smiles"])) if facts.get("smiles") else None
+    if query.get("download") == "structure":
+        return render(request, "entity", figures={"structure": structure})
+
+    is_main = links["kind"].isin(LINKED[kind])
+    tables = [Table("known", links[is_main], query, LINK_FILTERS)]
+    tables += [Table(f"{k}s", rows, query) for k, rows in links[~is_main].groupby("kind")]
+    values: dict[str, Any] = {"entity": facts, "links_out": links_out(facts), "top": top}
+    options = {"biospecimen": biospecimen or None, "model": model or None}
+    try:
+        predicted = _predictions(
+            kg, top, {kind: facts["id"], "merge_near_copies": not copies, **options}
+        )
+    except MetabolinkError as error:  # the known links are still worth showing
+        values["problem"] = str(error)
+    else:
+        tables.append(Table("predicted", predicted, query, {"direction": ["direction"]}))
+        notes, values["model"] = notes + predicted.attrs["notes"], _model(predicted)
+    return render(request, "entity", tables, {"structure": structure}, notes, **values)
+
+
+def _predictions(kg: KnowledgeGraph, top: int, options: dict[str, Any]) -> pd.DataFrame:
+    with suppress(NotReadyError):
+        return kg.predict(top=top, **options)
+    # A stale model gives no fresh scores, but its stored ones can be shown, with their note.
+    stored: dict[str, Any] = options | {"merge_near_copies": False}
+    return kg.predict(**stored)
+
+
+def _model(result: pd.DataFrame) -> str | None:
+    return ", ".join(result["model"].dropna().unique()) if "model" in result else None

@@ -1,0 +1,99 @@
+"""Fills a template, or gives one of the page's tables or figures if the address asks for that."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Annotated, Any, Literal, get_args
+from urllib.parse import quote, urlencode
+
+from fastapi import Depends, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader
+
+from metabolink import __version__
+from metabolink.api import KnowledgeGraph
+from metabolink.web import messages, publishers
+from metabolink.web.tables import Table
+from metabolink.wording import counted, decimal
+
+Kind = Literal["disease", "metabolite", "gene", "drug", "measure"]
+
+# RDKit's drawings have style attributes.
+FIGURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
+
+
+async def _database(request: Request) -> KnowledgeGraph:
+    kg: KnowledgeGraph = request.app.state.kg
+    return kg
+
+
+Database = Annotated[KnowledgeGraph, Depends(_database)]
+
+
+def page_of(kind: str, entity_id: str) -> str | None:
+    kind = kind.removesuffix(" term")
+    return f"/{kind}/{quote(entity_id, safe='')}" if kind in get_args(Kind) else None
+
+
+def render(
+    request: Request,
+    template: str,
+    tables: Sequence[Table] = (),
+    figures: Mapping[str, str | None] | None = None,
+    notes: Sequence[str] = (),
+    status: int = 200,
+    **values: Any,
+) -> Response:
+    by_name, figures = {table.name: table for table in tables}, figures or {}
+    if status == 200 and (wanted := request.query_params.get("download")):
+        return _download(wanted, by_name, figures)
+    db, notes = request.app.state.kg.name, list(dict.fromkeys(notes))
+    page = _TEMPLATES.get_template(f"{template}.html").render(
+        db=db,
+        path=request.url.path,
+        query=request.query_params,
+        here=partial(_address, request),
+        said=partial(messages.for_page, db=db),
+        tables=by_name,
+        figures=figures,
+        warnings=[note for note in notes if messages.is_warning(note)],
+        notes=[note for note in notes if not messages.is_warning(note)],
+        status=status,
+        **values,
+    )
+    return HTMLResponse(page, status)
+
+
+def _download(
+    name: str, tables: Mapping[str, Table], figures: Mapping[str, str | None]
+) -> Response:
+    if name in tables:
+        headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+        return Response(tables[name].as_csv(), headers=headers, media_type="text/csv")
+    if not figures.get(name):
+        raise HTTPException(404, "This page has no such table or figure.")
+    headers = {
+        "Content-Disposition": f'attachment; filename="{name}.svg"',
+        "Content-Security-Policy": FIGURE_POLICY,
+    }
+    return Response(figures[name], headers=headers, media_type="image/svg+xml")
+
+
+def _address(request: Request, **changes: object) -> str:
+    """This page's address, with other values for some of its parameters. None drops one."""
+    query = {key: value for key, value in {**request.query_params, **changes}.items() if value}
+    return f"?{urlencode(query)}"
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("metabolink.web"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    finalize=lambda value: "" if value is None else value,
+)
+_TEMPLATES.filters.update(counted=counted, decimal=decimal, thousands="{:,}".format)
+_TEMPLATES.globals.update(
+    page_of=page_of, labels=messages.LABELS, address_at=publishers.address_at, version=__version__
+)

@@ -1,0 +1,130 @@
+"""The pages as a browser without scripts gets them, and the JSON."""
+
+import csv
+import io
+import signal
+import subprocess
+import sys
+
+import httpx
+import pandas as pd
+import pytest
+from lxml import html
+from support import cli_rows
+
+from metabolink.errors import DatabaseError
+from metabolink.store.version import data_version
+
+pytestmark = pytest.mark.server
+
+CAH = "21-hydroxylase deficiency"
+
+
+def text_of(response):
+    return " ".join(html.fromstring(response.text).text_content().split())
+
+
+def table_of(response):
+    return list(csv.DictReader(io.StringIO(response.text)))
+
+
+@pytest.mark.parametrize(
+    ("typed", "page"),
+    [
+        ("PKU", "/disease/phenylketonuria"),
+        ("hydrocortisone", "/metabolite/HMDB0000063"),
+        ("HMDB00063", "/metabolite/HMDB0000063"),
+        ("cyp21a2", "/search"),  # the gene, and its disease
+        ("metformin", "/drug/A_Metformin"),
+    ],
+)
+def test_a_name_leads_to_its_page(demo, typed, page):
+    found = demo.get("/search", params={"q": typed})
+    assert (found.status_code, found.url.path) == (200, page)
+
+
+def test_a_misspelling_gets_a_suggestion(demo):
+    assert "Did you mean: Cortisol" in text_of(demo.get("/search?q=cortisoll"))
+
+
+def test_every_entity_of_the_demo_has_a_page_and_its_first_prediction_has_reasons(demo, demo_kg):
+    for label in ("Disease", "Metabolite", "Gene", "Drug", "Measure"):
+        query = f"MATCH (n:{label}) RETURN n.id AS id ORDER BY COUNT {{ (n)--() }}, id"
+        ids = list(demo_kg.query(query)["id"])
+        for one in (ids[0], ids[-1]):  # the least and the most linked
+            page = demo.get(f"/{label.lower()}/{one}")
+            assert page.status_code == 200, text_of(page)
+            for link in html.fromstring(page.text).xpath("//td[@class='action']/a/@href")[:1]:
+                assert demo.get(link).status_code == 200, link
+
+
+def test_json_equals_the_command_lines(demo, demo_kg):
+    answer = demo.get("/api/predict", params={"disease": CAH}).json()
+    assert answer["rows"] == cli_rows(demo_kg, "predict", "--disease", CAH)
+    assert answer["database"] == "demo" and "Scored by evidence" in answer["notes"][-1]
+    assert demo.get("/api/links?name=nonesuch").status_code == 404
+    assert "top" in demo.get("/api/predict?top=0").json()["error"]
+
+
+def test_a_download_follows_the_filter_and_the_order(demo, demo_kg):
+    links = demo_kg.links("phenylketonuria")
+    raised = sorted(links[links["direction"] == "up"]["name"], key=str.lower, reverse=True)
+    query = {"known_direction": "up", "known_sort": "-name", "download": "known"}
+    rows = table_of(demo.get("/disease/phenylketonuria", params=query))
+    assert len(raised) > 1 and [row["name"] for row in rows] == raised
+
+
+def test_groups_never_name_a_file_on_the_machine(demo, tmp_path):
+    (groups := tmp_path / "groups.csv").write_text("sample,group\nP1,private\n")
+    upload = demo.post("/panel", files={"file": ("z.csv", b"Metabolite,P1\nurea,3\nvaline,1\n")})
+    refused = demo.get(f"{upload.url.path}/ranking", params={"groups": str(groups), "control": "x"})
+    assert "has no column of groups" in refused.text and "private" not in refused.text
+
+
+def test_it_follows_the_database_from_empty_to_stale(serve, local_kg, demo_files):
+    client, name = serve("scratch"), '=1+<img src=x onerror="a">/é?#%'
+    assert "This database is empty" in text_of(client.get("/"))
+
+    local_kg.ingest(demo_files)
+    assert "metabolink train --db scratch" in text_of(client.get("/"))
+    untrained = text_of(client.get("/disease/phenylketonuria"))
+    assert "No disease model is trained" in untrained and "Phenylalanine" in untrained
+
+    local_kg.train("disease", model="wknn")
+    local_kg.ingest(pd.DataFrame({"metabolite": ["cortisol"], "disease": [name]}), name="own")
+    stale = client.get("/metabolite/cortisol")
+    assert "run is stale" in text_of(stale) and "/why?" in stale.text
+
+    [link] = html.fromstring(stale.text).xpath("//a[text() = $name]/@href", name=name)
+    page = html.fromstring(client.get(link).text)
+    assert page.findtext(".//h1") == name and not page.xpath("//*[@onerror]")
+    known = table_of(client.get("/metabolite/cortisol?download=known"))
+    assert f"'{name}" in [row["name"] for row in known]
+
+
+def test_an_old_model_is_fitted_again_in_memory_alone(serve, trained_kg):
+    trained_kg.query("MATCH (r:Run) REMOVE r.model_version", write=True)
+    before, client = data_version(trained_kg.graph), serve("scratch")
+    page = client.get("/why", params={"metabolite": "cortisol", "target": CAH})
+    assert page.status_code == 200 and "The new fit is not stored" in page.text
+    assert data_version(trained_kg.graph) == before
+    with pytest.raises(DatabaseError, match="only reads"):
+        client.site.kg.query("CREATE (:Mine)", write=True)
+
+
+def test_the_command_says_when_the_database_has_stopped_and_ends_at_ctrl_c(trained_kg):
+    command = [sys.executable, "-m", "metabolink", "serve", "--db", "scratch", "--no-open"]
+    process = subprocess.Popen([*command, "--port", "0"], stdout=subprocess.PIPE, text=True)
+    try:
+        with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as client:
+            start = client.get(process.stdout.readline().strip())
+            assert start.status_code == 200 and start.url.host == "127.0.0.1"
+            trained_kg.stop()
+            assert "metabolink db start --db scratch" in text_of(client.get(start.url))
+            assert not trained_kg.location.running()
+            trained_kg.start()
+            assert client.get(start.url).status_code == 200
+    finally:
+        process.send_signal(signal.SIGINT)
+        process.communicate(timeout=30)
+    assert process.returncode == 0
