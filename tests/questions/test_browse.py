@@ -123,6 +123,7 @@ def test_an_earlier_versions_browser_is_noticed(tmp_path):
 def test_an_awkward_name_stays_text_in_an_untrained_graph(remote_kg, tmp_path):
     name = "O'Brien & co #1 + 5% \\u0027 \\& \\u000a syndrome'}) DETACH DELETE n //"
     remote_kg.ingest(written(tmp_path, "own.tsv", "metabolite\tdisease", f"glucose\t{name}"))
+    remote_kg.query("MATCH (d:Disease) CREATE (:Metabolite)-[:ASSOCIATED_WITH]->(d)", write=True)
     caption, notes, [(centre, predicted, known)] = picture(remote_kg, name)
     assert (centre["name"], predicted, len(known)) == (name, [], 1)
     assert "No predictions. No disease model is trained." in caption

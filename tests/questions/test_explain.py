@@ -19,7 +19,8 @@ def test_a_gene_is_named_with_its_path(demo_kg):
     [gene] = [row for row in rows if row["kind"] == "gene"]
     assert gene["reason"] == "its associated protein CYP21A2 is implicated in this disease"
     assert not gene["weak"]
-    [(path,)] = demo_kg.graph.read(gene["cypher"])
+    [(path,), (link,)] = demo_kg.graph.read(gene["cypher"])
+    assert link.relationships[0].type == "PREDICTED"
     assert [node["id"] for node in path.nodes] == ["HMDB0000015", "CYP21A2", CAH]
 
 
