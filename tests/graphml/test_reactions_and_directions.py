@@ -1,5 +1,6 @@
 """What `evidence` makes of reactions, phenotypes and the signs of links, on made-up data."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -132,3 +133,9 @@ def test_thinning_a_large_block_keeps_the_scale_of_the_scores(monkeypatch):
     whole = evidence().fit(data).scores()[warm].mean()
     monkeypatch.setattr(examples, "_MOST_WHOLE", 0)
     assert evidence().fit(data).scores()[warm].mean() == pytest.approx(whole, rel=0.25)
+
+
+def test_links_keep_their_directions_in_another_process():
+    data = with_directions(disease_data(height=300), lambda *_: "up")
+    arrived = pickle.loads(pickle.dumps(data))
+    assert arrived.with_links(data.links).records.attributes == data.records.attributes

@@ -179,7 +179,9 @@ class Dataset:
         """Links that are left out lose their records, and so no pair counts as tested."""
         records = self.records
         if records and len(records.rows):
-            records = records.take(np.asarray(links[records.rows, records.columns]) > 0)
+            # SciPy cannot index by an array that was unpickled, as in a worker, but can by a copy.
+            listed = links[records.rows.copy(), records.columns.copy()]
+            records = records.take(np.asarray(listed) > 0)
         return replace(self, links=links, tested=None, records=records)
 
     def take_rows(self, positions: Array) -> Dataset:
