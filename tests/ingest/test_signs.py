@@ -192,6 +192,12 @@ def test_a_table_gives_fluids_and_frequencies_and_may_disagree_with_itself(demo_
     }
 
 
+@pytest.mark.parametrize("heading", ["Frequency (%)", "freq %", "% of patients"])
+def test_a_heading_says_that_frequencies_are_percentages(demo_files, tmp_path, heading):
+    links = own_links(demo_files, tmp_path, f"metabolite,disease,{heading}", "urea,X,1")
+    assert links == {"Urea": {"frequency": 0.01}}
+
+
 @pytest.mark.parametrize(("heading", "cell"), [("direction", "sideways"), ("frequency", "12")])
 def test_an_unreadable_sign_is_refused_with_its_line(demo_files, tmp_path, heading, cell):
     with pytest.raises(InputError, match=f"line 2: '{cell}' under '{heading}'"):

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from collections import defaultdict
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
+from metabolink.names.abbreviations import read_table
 from metabolink.names.spelling import words
 
 _SPELLINGS = [
@@ -91,9 +90,8 @@ def question(text: str) -> str | None:
 
 @cache
 def _usual_meanings() -> dict[str, list[Meaning]]:
-    lines = files(__package__).joinpath("disease_abbreviations.tsv").read_text("utf-8").splitlines()
     found = defaultdict(list)
-    for row in csv.DictReader((x for x in lines if x[0] != "#"), delimiter="\t", restval=""):
+    for row in read_table("disease_abbreviations.tsv"):
         names = (*filter(None, row["other_names"].split("|")), row["name"])
         for key in {name_key(short) for short in row["abbreviations"].split("|")}:
             found[key].append(Meaning(row["term"], names))

@@ -20,7 +20,10 @@ FLUIDS = [
     *("fluid", "biofluid", "body fluid", "biospecimen", "biospecimens", "matrix", "sample type"),
     *("specimen type", "sample matrix", "tissue", "material", "specimen"),
 ]
-FREQUENCIES = ["frequency", "freq", "frequency percent", "share of patients", "percent of patients"]
+FREQUENCIES = [
+    *(f"{word}{unit}" for word in ("frequency", "freq") for unit in ("", " %", " percent")),
+    *("share of patients", "percent of patients", "% of patients"),
+]
 
 _UNCHANGED = {"unchanged", "no change", "normal", "ns", "n.s.", "=", "\N{LEFT RIGHT ARROW}"}
 _UNKNOWN = {"", "?", "unknown", "unclear", "abnormal", "altered", "changed", "none"}
