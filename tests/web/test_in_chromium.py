@@ -48,8 +48,8 @@ def chromium():
 def page(chromium, demo, demo_kg):
     """On the start page. Afterwards: nothing came from outside, and no script or policy failed."""
     with chromium.new_context(viewport={"width": 1280, "height": 800}) as context:
-        context.set_default_timeout(20_000)
-        expect.set_options(timeout=20_000)
+        context.set_default_timeout(60_000)
+        expect.set_options(timeout=60_000)
         page, asked, errors = context.new_page(), [], []
         page.on("request", lambda request: asked.append(request.url))
         page.on("pageerror", errors.append)

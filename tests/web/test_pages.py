@@ -5,6 +5,7 @@ import io
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pandas as pd
@@ -74,6 +75,28 @@ def test_a_download_follows_the_filter_and_the_order(demo, demo_kg):
     assert len(raised) > 1 and [row["name"] for row in rows] == raised
 
 
+def test_a_correction_is_shown_and_can_be_taken_back(demo):
+    upload = demo.post("/panel", files={"names": (None, "leucine\nvaline\npeak 17")})
+    address = f"{upload.url.path}/names"
+
+    def saved(**typed):
+        form = [
+            (key, (None, text))
+            for pair in typed.items()
+            for key, text in zip(("entry", "name"), pair, strict=True)
+        ]
+        demo.post(address, files=form)
+        rows = table_of(demo.get(address, params={"download": "matches"}))
+        return {row["entry"]: row["metabolite"] for row in rows}
+
+    assert saved(leucine="Ile", valine="-") == {
+        "leucine": "L-Isoleucine",
+        "valine": "",
+        "peak 17": "",
+    }
+    assert saved(valine="") == {"leucine": "L-Isoleucine", "valine": "L-Valine", "peak 17": ""}
+
+
 def test_groups_never_name_a_file_on_the_machine(demo, tmp_path):
     (groups := tmp_path / "groups.csv").write_text("sample,group\nP1,private\n")
     upload = demo.post("/panel", files={"file": ("z.csv", b"Metabolite,P1\nurea,3\nvaline,1\n")})
@@ -90,8 +113,16 @@ def test_it_follows_the_database_from_empty_to_stale(serve, local_kg, demo_files
     untrained = text_of(client.get("/disease/phenylketonuria"))
     assert "No disease model is trained" in untrained and "Phenylalanine" in untrained
 
-    local_kg.train("disease", model="wknn")
-    local_kg.ingest(pd.DataFrame({"metabolite": ["cortisol"], "disease": [name]}), name="own")
+    own = pd.DataFrame({"metabolite": ["cortisol"], "disease": [name]})
+    with ThreadPoolExecutor(1) as other_command:
+        training = other_command.submit(local_kg.train, "disease", model="wknn")
+        while not training.done():
+            assert client.get("/disease/phenylketonuria").status_code == 200
+        loading = other_command.submit(local_kg.ingest, own, name="own")
+        while not loading.done():
+            page = client.get("/disease/phenylketonuria")
+            assert page.status_code == 200 or "is under way" in page.text
+    training.result(), loading.result()
     stale = client.get("/metabolite/cortisol")
     assert "run is stale" in text_of(stale) and "/why?" in stale.text
 

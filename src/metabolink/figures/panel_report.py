@@ -19,16 +19,16 @@ from metabolink.files import OutputFile
 Row = Mapping[str, Any]
 
 # The plot's layout, in pixels.
-LABELS_WIDTH = 250
-BARS_WIDTH = 330
-BASIS_WIDTH = 200
+WIDTHS = 250, 330, 200  # of the names, the bars and what is expected
+NARROW_WIDTHS = 160, 156, 14
+LETTER_WIDTH = 6.5
+VALUE_WIDTH = 34
 ROW_HEIGHT = 20
 MARGIN = 24
-LONGEST_LABEL = 36  # characters
 NORMAL_Z = 2
 
 
-def marker_plot(points: Sequence[Row], unit: str | None) -> str:
+def marker_plot(points: Sequence[Row], unit: str | None, is_narrow: bool = False) -> str:
     """An SVG with a bar for each of one disease's rows in `attrs["markers"]`.
 
     A z-score's axis is linear near zero and logarithmic beyond, since some run into the hundreds.
@@ -36,11 +36,12 @@ def marker_plot(points: Sequence[Row], unit: str | None) -> str:
     squeeze = math.asinh if unit == "z" else float
     values = [point["effect"] if unit else float(point["verdict"] == "for") for point in points]
     reach = max([*map(abs, values), 2 * NORMAL_Z if unit == "z" else 0]) or 1
-    centre = LABELS_WIDTH + BARS_WIDTH / 2
+    labels_width, bars_width, basis_width = NARROW_WIDTHS if is_narrow else WIDTHS
+    centre = labels_width + bars_width / 2
 
     def x(value: float) -> float:
         # Room is left at each end for the value.
-        return round(centre + squeeze(value) / squeeze(reach) * (BARS_WIDTH / 2 - 2 * MARGIN), 1)
+        return round(centre + squeeze(value) / squeeze(reach) * (bars_width / 2 - VALUE_WIDTH), 1)
 
     bars = [
         {**point, "x": x(value), "y": MARGIN + n * ROW_HEIGHT}
@@ -51,12 +52,13 @@ def marker_plot(points: Sequence[Row], unit: str | None) -> str:
         unit=unit,
         centre=centre,
         normal=(x(-NORMAL_Z), x(NORMAL_Z)) if unit == "z" else None,
-        left=LABELS_WIDTH,
-        right=LABELS_WIDTH + BARS_WIDTH,
-        width=LABELS_WIDTH + BARS_WIDTH + BASIS_WIDTH,
+        left=labels_width,
+        right=labels_width + bars_width,
+        width=labels_width + bars_width + basis_width,
         top=MARGIN,
         bottom=MARGIN + len(bars) * ROW_HEIGHT,
-        longest=LONGEST_LABEL,
+        longest=int(labels_width / LETTER_WIDTH),
+        is_narrow=is_narrow,
     )
 
 

@@ -12,7 +12,7 @@ Item = Mapping[str, Any]
 Address = Callable[[str, str], str | None]  # of a page, given an entity's kind and id
 
 # In pixels.
-WIDE, NARROW = 1000, 320
+WIDE, NARROW = 1060, 320
 NARROWEST_BOX, WIDEST_BOX = 170, 250
 ARROW_LENGTH, ARROW_HEIGHT = 104, 48
 BETWEEN_PATHS = 22
@@ -33,6 +33,7 @@ RELATIONS = {
     "IN_PATHWAY": "is in",
     "IS_A": "is, or is a kind of",
     "HAS_PHENOTYPE": "shows",
+    "MAPS_TO": "is filed under",
 }
 STEPS = {"precursor": ("turns into", -1), "form": ("is seen as", 1)}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from typing import Any
+from typing import Any, cast
 
 from metabolink.graphml.evidence.kind import Reason
 from metabolink.graphml.mechanism.effects import Effect
@@ -20,12 +20,53 @@ _DIRECTIONS = {1: "up", -1: "down", 0: None}
 
 
 def drawing_of(reason: Reason, metabolite: Found, target: Found) -> Item:
-    asked = {metabolite.id, target.id}
+    ends = [Node(end.label, end.id, end.name) for end in (metabolite, target)]
+    paths = [path for path in reason.paths if len(path) > 1]
+    paths = paths if reason.effect else joined(paths, *ends)
     return {
         "kinds": [KINDS[metabolite.label], KINDS[target.label]],
-        "paths": [_path(path, asked) for path in reason.paths if len(path) > 1],
+        "paths": [_path(path, {metabolite.id, target.id}) for path in paths],
         "reaction": reason.effect and _reaction(reason.effect, metabolite.name),
     }
+
+
+def joined(paths: list[Path], start: Node, end: Node) -> list[Path]:
+    """As one way from `start`, as far as the paths meet, and then the others.
+
+    A likeness of structures or of names is no relationship in the graph, so it leaves a gap
+    before the last path. That gap is bridged.
+    """
+    way: Path = (start,)
+    left = list(paths)
+    while not _is(way[-1], end) and (onward := _take(left, way[-1])):
+        way += onward[1:]
+    if not _is(way[-1], end) and len(left) == 1 and (last := _take(left, end)):
+        here, there = cast(Node, way[-1]), cast(Node, last[-1])
+        is_alike = here.label in (there.label, "Disease")
+        way += ("-[:RESEMBLES]-" if is_alike else "-[:NAME_MATCHES]-", *_reversed(last))
+    return [way, *left] if len(way) > 1 else left
+
+
+def _take(paths: list[Path], node: Node | str) -> Path | None:
+    """Removes a path that has the node at one end, and returns it from that end."""
+    for path in paths:
+        if _is(path[0], node) or _is(path[-1], node):
+            paths.remove(path)
+            return path if _is(path[0], node) else _reversed(path)
+    return None
+
+
+def _is(one: Node | str, other: Node | str) -> bool:
+    one, other = cast(Node, one), cast(Node, other)
+    return one.id is not None and (one.label, one.id) == (other.label, other.id)
+
+
+def _reversed(path: Path) -> Path:
+    return tuple(_turned(step) if isinstance(step, str) else step for step in reversed(path))
+
+
+def _turned(arrow: str) -> str:
+    return "<" * arrow.endswith(">") + arrow.strip("<>") + ">" * arrow.startswith("<")
 
 
 def _path(path: Path, asked: Collection[str]) -> Item:

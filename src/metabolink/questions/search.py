@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from metabolink.graph.connection import Graph
 from metabolink.names.completion import Completions
+from metabolink.names.entities import Entity
 from metabolink.names.spelling import LONGEST_NAME
 from metabolink.questions.entity import KINDS
 from metabolink.questions.finder import Finder
@@ -21,7 +22,7 @@ from metabolink.store.source_tables import Store
 Row = dict[str, Any]
 
 COLUMNS = ("kind", "id", "name", "matched", "links", "exact")
-MOST_WEIGHED = 1_500  # of the names that fit; the index gives those with most links first
+MOST_WEIGHED = 400  # of the names that fit; the index gives those with most links first
 _OTHER_NAMES = ("id", "synonyms", "aliases")
 
 
@@ -38,6 +39,7 @@ class Index:
             "Measure": finder.measures.entities,
             "DiseaseTerm": terms.filter(pc.invert(is_mapped)),
         }
+        self.genes = set(tables["Gene"]["id"].to_pylist())
         self.links = {label: link_counts(graph, label) for label in tables}
         self.twin_of = dict(
             zip(*tables["Disease"].select(["id", "twin_of"]).to_pydict().values(), strict=True)
@@ -68,7 +70,7 @@ class Index:
         for row, fit in zip(rows, fits.values(), strict=True):
             is_synonym = row["matched"] != row["name"]
             row["order"] = (fit > 0, not row["links"], is_synonym, fit)
-            row["exact"] = row["label"] == "Gene" and row["id"] == text.upper()
+            row["exact"] = False
         return sorted(rows, key=lambda row: row["order"])
 
 
@@ -79,7 +81,6 @@ def search(workspace: Workspace, text: str, kind: str | None, top: int) -> list[
     if not text:
         return []
     candidates = [*_resolved(finder, index, text), *index.completing(text)]
-    candidates.sort(key=lambda row: (not row["exact"], row["label"] != "Gene" or not row["exact"]))
     rows = []
     seen: set[tuple[str, str]] = set()
     for row in candidates:
@@ -99,9 +100,13 @@ def _resolved(finder: Finder, index: Index, text: str) -> Iterator[Row]:
         "Metabolite": finder.metabolites,
         "Measure": finder.measures,
     }
-    matches = {label: resolver.match(text) for label, resolver in resolvers.items()}
-    for label, match in matches.items():
-        for entity in match.entities or match.members:
+    symbol = text.upper()
+    found = {"Gene": [Entity(symbol, symbol)] if symbol in index.genes else []}
+    for label, resolver in resolvers.items():
+        match = resolver.match(text)
+        found[label] = match.entities or match.members
+    for label, entities in found.items():
+        for entity in entities:
             yield {
                 "label": label,
                 "id": entity.id,

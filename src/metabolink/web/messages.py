@@ -37,7 +37,7 @@ def for_page(message: str, db: str) -> Markup:
 
 def is_warning(message: str) -> bool:
     """Whether it asks for a command to be run, as that of a stale model does."""
-    return any(python[2] == "(" for python in PYTHON.finditer(message))
+    return "Run: " in message or any(python[2] == "(" for python in PYTHON.finditer(message))
 
 
 def _translated(python: str, db: str) -> Markup:

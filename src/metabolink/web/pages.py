@@ -14,12 +14,12 @@ from metabolink.errors import MetabolinkError, NameNotResolvedError, NotReadyErr
 from metabolink.figures.reasons import NARROW, reason_drawing
 from metabolink.figures.structure import structure_drawing
 from metabolink.web.publishers import links_out
-from metabolink.web.rendering import Database, Kind, page_of, render
+from metabolink.web.rendering import Database, Kind, page_of, render, trained
 from metabolink.web.tables import Table, records
 
 router = APIRouter()
 
-PREDICTIONS, MOST_PREDICTIONS = 10, 1000
+MOST_PREDICTIONS = 1000
 SEARCH_RESULTS = 100
 # The kinds in an entity's main table of known links. Each other kind has a table of its own.
 LINKED = {
@@ -39,7 +39,7 @@ def start(request: Request, kg: Database) -> Response:
         Table("sources", sources, request.query_params),
         Table("runs", runs, request.query_params),
     ]
-    return render(request, "start", tables, model=_model(runs))
+    return render(request, "start", tables, **trained(kg))
 
 
 @router.get("/search")
@@ -56,7 +56,7 @@ def search(request: Request, kg: Database, q: str = "") -> Response:
         except NameNotResolvedError as error:
             problem = str(error)
     table = Table("found", found, request.query_params, {"kind": ["kind"]})
-    return render(request, "search", [table], problem=problem, model=_model(kg.status("runs")))
+    return render(request, "search", [table], problem=problem, **trained(kg))
 
 
 @router.get("/why")
@@ -83,7 +83,7 @@ def entity(
     request: Request,
     kg: Database,
     name: str,
-    top: Annotated[int, Query(ge=1, le=MOST_PREDICTIONS)] = PREDICTIONS,
+    top: Annotated[int | None, Query(ge=1, le=MOST_PREDICTIONS)] = None,
     biospecimen: str = "",
     model: str = "",
     copies: bool = False,
@@ -112,7 +112,7 @@ def entity(
     return render(request, "entity", tables, {"structure": structure}, notes, **values)
 
 
-def _predictions(kg: KnowledgeGraph, top: int, options: dict[str, Any]) -> pd.DataFrame:
+def _predictions(kg: KnowledgeGraph, top: int | None, options: dict[str, Any]) -> pd.DataFrame:
     with suppress(NotReadyError):
         return kg.predict(top=top, **options)
     # A stale model gives no fresh scores, but its stored ones can be shown, with their note.
@@ -120,5 +120,5 @@ def _predictions(kg: KnowledgeGraph, top: int, options: dict[str, Any]) -> pd.Da
     return kg.predict(**stored)
 
 
-def _model(result: pd.DataFrame) -> str | None:
-    return ", ".join(result["model"].dropna().unique()) if "model" in result else None
+def _model(result: pd.DataFrame) -> str:
+    return ", ".join(result["model"].dropna().unique())

@@ -13,7 +13,7 @@ from fastapi.responses import RedirectResponse
 from metabolink.api import KnowledgeGraph
 from metabolink.errors import InputError
 from metabolink.figures.panel_report import marker_plot
-from metabolink.web.rendering import Database, render
+from metabolink.web.rendering import Database, render, trained
 from metabolink.web.tables import Table
 from metabolink.web.uploads import LIMIT_MB, OPTIONS, Upload, read_form
 
@@ -32,8 +32,9 @@ Uploaded = Annotated[Upload, Depends(_upload)]
 
 
 @router.get("")
-def drop(request: Request) -> Response:
-    return render(request, "drop", uploads=list(request.app.state.uploads.values()), limit=LIMIT_MB)
+def drop(request: Request, kg: Database) -> Response:
+    uploads = list(request.app.state.uploads.values())
+    return render(request, "drop", uploads=uploads, limit=LIMIT_MB, **trained(kg))
 
 
 @router.post("")
@@ -60,13 +61,14 @@ def names(request: Request, kg: Database, upload: Uploaded) -> Response:
         matches = upload.matches(kg, _options(request))
     except InputError as error:
         return _choices(request, kg, upload, error)
-    is_matched = matches["metabolite_id"].notna() | matches["measure_id"].notna()
+    is_matched = matches["problem"].isna()
     matches["state"] = is_matched.map({True: "matched", False: "not matched"})
     matches.loc[matches["entry"].isin(upload.corrections), "state"] += ";corrected"
-    unmatched_first = matches.loc[is_matched.sort_values(kind="stable").index]
+    by_name = matches.sort_values("entry", key=lambda entries: entries.str.lower())
+    unmatched_first = by_name.sort_values("problem", key=pd.isna, kind="stable")
     table = Table("matches", unmatched_first, request.query_params, {"state": ["state"]})
     values = {"matched": int(is_matched.sum()), "leave_out": LEAVE_OUT}
-    return _step(request, "names", upload, [table], notes=matches.attrs["notes"], **values)
+    return _step(request, "names", upload, [table], **values, **trained(kg, matches.attrs["notes"]))
 
 
 @router.post("/{upload_id}/names")
@@ -95,8 +97,8 @@ def ranking(
     except InputError as error:
         return _choices(request, kg, upload, error)
     about, query = result.attrs, request.query_params
-    result.attrs = {}  # pandas would copy them at every step
-    figures = {}
+    result = pd.DataFrame(result)  # without its attrs, which pandas would copy at every step
+    figures, narrow = {}, {}
     if "verdict" in result:
         tables = [Table("verdicts", result, query, {"verdict": ["verdict"]})]
     elif result["sample"].nunique() > 1:
@@ -104,19 +106,21 @@ def ranking(
         tables = [Table("samples", first, query), Table("ranking", result, query)]
     else:
         tables = [Table(f"{kind}s", rows, query) for kind, rows in result.groupby("kind")]
-        figures = _plots(result, about)
+        figures, narrow = _plots(result, about), _plots(result, about, is_narrow=True)
     notes = [note for note in about["notes"] if note != about["headline"]]
-    values = {"about": about, "model": about.get("model")}
+    values = {"about": about, "narrow": narrow, "model": about.get("model") or "none used"}
+    if "verdict" in result:
+        values["model"] = trained(kg)["model"]
     return _step(request, "ranking", upload, tables, figures=figures, notes=notes, **values)
 
 
-def _plots(result: pd.DataFrame, about: dict[str, Any]) -> dict[str, str]:
+def _plots(result: pd.DataFrame, about: dict[str, Any], is_narrow: bool = False) -> dict[str, str]:
     """Named by the disease's row."""
     points = defaultdict(list)
     for point in about["markers"]:
         points[point["target_id"]].append(point)
     return {
-        f"markers-{number}": marker_plot(points[disease], about["unit"])
+        f"markers-{number}": marker_plot(points[disease], about["unit"], is_narrow)
         for number, disease in enumerate(result["target_id"], 1)
         if disease in points
     }
@@ -132,8 +136,8 @@ def _choices(
         layout = matches.attrs | {"entries": len(matches)}
     except InputError as error:
         problem = problem or error
-    status = 400 if problem else 200
-    return _step(request, "choose", upload, layout=layout, problem=problem, status=status)
+    values = {"layout": layout, "problem": problem, "status": 400 if problem else 200}
+    return _step(request, "choose", upload, **values, **trained(kg))
 
 
 def _options(request: Request) -> dict[str, str]:

@@ -13,8 +13,9 @@ from jinja2 import Environment, PackageLoader
 
 from metabolink import __version__
 from metabolink.api import KnowledgeGraph
+from metabolink.errors import MetabolinkError
 from metabolink.web import messages, publishers
-from metabolink.web.tables import Table
+from metabolink.web.tables import Table, records
 from metabolink.wording import counted, decimal
 
 Kind = Literal["disease", "metabolite", "gene", "drug", "measure"]
@@ -32,8 +33,22 @@ Database = Annotated[KnowledgeGraph, Depends(_database)]
 
 
 def page_of(kind: str, entity_id: str) -> str | None:
-    kind = kind.removesuffix(" term")
     return f"/{kind}/{quote(entity_id, safe='')}" if kind in get_args(Kind) else None
+
+
+def trained(kg: KnowledgeGraph, notes: Sequence[str] = ()) -> dict[str, Any]:
+    """`render`'s model and notes, for a page whose own answer says nothing of the models."""
+    try:
+        runs = records(kg.status("runs"))
+    except MetabolinkError as error:
+        return {"model": None, "notes": [str(error)]}
+    stale = [
+        f"The {run['task']} model {run['model']} is stale: {run['detail']}"
+        for run in runs
+        if run["state"] == "stale"
+    ]
+    models = ", ".join(dict.fromkeys(run["model"] for run in runs))
+    return {"model": models or "none trained", "notes": [*stale, *notes]}
 
 
 def render(

@@ -54,6 +54,8 @@ class Upload:
     files: dict[str, tuple[str, bytes]]  # by field: the name and the content
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     corrections: dict[str, str | None] = field(default_factory=dict)
+    # Sorting or paging the ranking of hundreds of samples must not work it out again.
+    _last_overview: tuple[object, pd.DataFrame] | None = None
 
     @classmethod
     async def of(cls, form: FormData) -> Upload:
@@ -84,8 +86,14 @@ class Upload:
         groups = options.get("groups")
         if groups and groups not in self.matches(kg, options).attrs.get("groups", {}):
             raise InputError(f"{self.name} has no column of groups called {groups!r}.")
+        question = options, self.corrections, top, kg.workspace.version
+        if (last := self._last_overview) and last[0] == question:
+            return last[1]
         given: dict[str, Any] = {key: self._open(key) for key in self.files} | options
-        return kg.panel(**given, rename=self.corrections, top=top)
+        result = kg.panel(**given, rename=self.corrections, top=top)
+        if "sample" in result and len(set(result["sample"])) > 1:
+            self._last_overview = question, result
+        return result
 
     def _open(self, key: str) -> io.BytesIO:
         name, content = self.files[key]
