@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache, partial
 from typing import Any
 
+from metabolink.graph.connection import Graph
 from metabolink.questions.workspace import Workspace
 from metabolink.store.entities import known_links, properties
 
@@ -13,6 +15,7 @@ Facts = dict[str, Any]
 Row = tuple[object, ...]
 
 COLUMNS = ("kind", "id", "name", "direction", "up_in", "down_in", "frequency", "sources")
+KEPT_ENTITIES = 16  # a page asks again whenever it is sorted, and a disease may have 20,000 links
 KINDS = {
     "Metabolite": "metabolite",
     "Marker": "marker",
@@ -26,18 +29,22 @@ KINDS = {
 
 
 def entity_links(workspace: Workspace, name: str, kind: str | None) -> tuple[Facts, list[Row]]:
-    """Its facts and its links: first those that most sources list, and of those the signed."""
-    found = workspace.finder.of_kind(kind, name)
-    facts = {"name": found.name} | properties(workspace.graph, found.label, found.id)
+    graph, found = workspace.graph, workspace.finder.of_kind(kind, name)
+    facts = {"name": found.name} | properties(graph, found.label, found.id)
+    links = workspace.cached("links", lambda: lru_cache(KEPT_ENTITIES)(partial(_links, graph)))
+    return facts | {"kind": KINDS[found.label], "id": found.id}, links(found.label, found.id)
+
+
+def _links(graph: Graph, label: str, entity_id: str) -> list[Row]:
+    """First those that most sources list, and of those the signed."""
     by_other = defaultdict(list)
-    for label, other_id, other, *link in known_links(workspace.graph, found.label, found.id):
-        by_other[KINDS[label], other_id, other].append(link)
+    for other_label, other_id, other, *link in known_links(graph, label, entity_id):
+        by_other[KINDS[other_label], other_id, other].append(link)
     ordered = sorted(
         by_other.items(),
         key=lambda pair: (-len(pair[1]), not any(link[1] for link in pair[1]), pair[0][2].lower()),
     )
-    rows = [(*other, *_summary(links)) for other, links in ordered]
-    return facts | {"kind": KINDS[found.label], "id": found.id}, rows
+    return [(*other, *_summary(links)) for other, links in ordered]
 
 
 def _summary(links: list[list[Any]]) -> Row:
