@@ -43,18 +43,19 @@ def test_the_gradient_is_that_of_the_loss(hidden_to_missing):
     random = np.random.default_rng(0)
     x, y = random.normal(size=(40, 5)), random.integers(0, 2, 40)
     weights, offsets = random.random(40), random.random(40)
+    x[:, -1] = 1
     examples = network.Examples(x, y, weights, offsets, hidden_to_missing, np.arange(40), y < 0)
-    parameters = [random.normal(size=shape) for shape in ((5, 3), 3, 3, 1)]
+    parameters = [random.normal(size=shape) for shape in ((1, 5, 3), (1, 3, 1), (1, 1))]
 
     def loss():
-        inner, inner_bias, outer, bias = parameters
-        odds = np.exp(np.maximum(x @ inner + inner_bias, 0) @ outer + bias)
+        [inner], [outer], [bias] = parameters
+        odds = np.exp(np.maximum(x @ inner, 0) @ outer[:, 0] + bias)
         if hidden_to_missing:
             odds = hidden_to_missing * odds / (1 + odds)
         odds *= np.exp(offsets)
         return np.mean(weights * (np.log1p(odds) - y * np.log(odds)))
 
-    slopes = network.gradients(parameters, examples, np.arange(40))
+    slopes = network.gradients(parameters, examples, np.arange(40)[None])
     for values, slope in zip(parameters, slopes, strict=True):
         for place in np.ndindex(values.shape):
             before = loss()

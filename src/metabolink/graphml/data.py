@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import Any, ClassVar, Literal, Self, TypeVar, cast
+from threading import Lock
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,12 +28,27 @@ class Remembering:
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         memory = vars(self).setdefault("_memory", {})
         if key not in memory:
-            memory[key] = compute()
+            with memory.setdefault((Lock, key), Lock()):  # a second thread waits for the first
+                if key not in memory:
+                    memory[key] = compute()
         return cast(T, memory[key])
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process works it out again."""
         return {name: value for name, value in vars(self).items() if name != "_memory"}
+
+
+Keeper = TypeVar("Keeper", bound=Remembering)
+
+
+class remembered(Generic[Keeper, T]):
+    """A cached property. Python 3.11's own makes threads take turns, even on different objects."""
+
+    def __init__(self, compute: Callable[[Keeper], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, keeper: Keeper, _: object = None) -> T:
+        return keeper.remember(self._compute.__name__, lambda: self._compute(keeper))
 
 
 @dataclass(eq=False)

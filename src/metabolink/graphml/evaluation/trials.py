@@ -21,6 +21,7 @@ from metabolink.graphml.evaluation.metrics import Assessment, assess
 from metabolink.graphml.evaluation.splits import Fold
 from metabolink.graphml.models.base import Model, Scorer
 from metabolink.graphml.scoring import fitted_pairs
+from metabolink.graphml.threads import using_threads
 from metabolink.progress import progress
 from metabolink.wording import option
 
@@ -96,7 +97,7 @@ def run_trials(
 def _outcomes(data: Dataset, trials: Sequence[Trial], workers: Workers) -> Iterator[Outcome]:
     processes = min(workers.processes(), len(trials))
     if processes <= 1 and not workers.dask:
-        yield from (_run(data, *trial) for trial in trials)
+        yield from (_run(data, *trial, workers.processes()) for trial in trials)
         return
     # As an array, the data is sent to each worker once, not with every trial.
     parcel, key = np.frombuffer(pickle.dumps(data), np.uint8), uuid.uuid4().hex
@@ -105,7 +106,13 @@ def _outcomes(data: Dataset, trials: Sequence[Trial], workers: Workers) -> Itera
         if workers.dask
         else joblib.parallel_config("loky", n_jobs=processes, inner_max_num_threads=1)
     ):
-        calls = (joblib.delayed(_run_in_worker)(key, parcel, *trial) for trial in trials)
+        # The last trials share the cores of the workers that have none left.
+        last = 0 if workers.dask else len(trials) % workers.processes()
+        threads = [1] * (len(trials) - last) + [workers.processes() // max(last, 1)] * last
+        calls = (
+            joblib.delayed(_run_in_worker)(key, parcel, *trial, count)
+            for trial, count in zip(trials, threads, strict=True)
+        )
         try:
             yield from joblib.Parallel(return_as="generator", batch_size=1)(calls)
         except pickle.PicklingError as error:
@@ -139,19 +146,19 @@ def _cluster(address: str, parcel: Array) -> Iterator[None]:
             yield
 
 
-def _run_in_worker(key: str, parcel: Array, model: Scorer, fold: Fold) -> Outcome:
+def _run_in_worker(key: str, parcel: Array, model: Scorer, fold: Fold, threads: int) -> Outcome:
     # One Dataset serves all of a worker's trials, and so do the similarities that it remembers.
     data = _resident.get(key)
     if data is None:
         _resident.clear()
         data = _resident[key] = pickle.loads(parcel.tobytes())
-    return _run(data, model, fold)
+    return _run(data, model, fold, threads)
 
 
-def _run(data: Dataset, model: Scorer, fold: Fold) -> Outcome:
+def _run(data: Dataset, model: Scorer, fold: Fold, threads: int) -> Outcome:
     if isinstance(model, Model):
         model = replace(model, seed=model.seed + fold.repeat - 1)
-    with threadpool_limits(1):
+    with threadpool_limits(1), using_threads(threads):
         start = time.perf_counter()
         data = replace(data, links=fold.train, records=fold.records)
         model = fitted_copy(model, data)

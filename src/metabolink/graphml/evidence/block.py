@@ -2,26 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from metabolink.graphml.data import Array, Axis, Dataset, Diseases, Metabolites, Side
+from metabolink.graphml.data import (
+    Array,
+    Axis,
+    Dataset,
+    Diseases,
+    Metabolites,
+    Remembering,
+    Side,
+    remembered,
+)
+from metabolink.graphml.evidence import sparse
 from metabolink.graphml.evidence.links import KnownLinks, rows_at
-from metabolink.graphml.evidence.neighbours import Neighbourhood, mean_weights
+from metabolink.graphml.evidence.neighbours import Neighbourhood
 from metabolink.graphml.paths import IMPLICATED, MAPPED_FROM, Node, Path
+from metabolink.graphml.similarity.matrix import ratio
 from metabolink.graphml.tasks import TASKS
+from metabolink.graphml.threads import thread_map
 
 NEW = -1  # the position of an entity that the model was not fitted on
 _CELLS_AT_ONCE = 600_000
 
+Result = TypeVar("Result")
+
 
 @dataclass(eq=False)
-class Block:
+class Block(Remembering):
     data: Dataset  # what the model was fitted on
     links: KnownLinks  # those of its links that may be seen
     rows: Side
@@ -30,6 +43,8 @@ class Block:
     column_positions: Array
     neighbours: dict[Axis, Neighbourhood] = field(default_factory=dict)
     direct: dict[Any, Array] = field(default_factory=dict)  # the features that need no link
+    # What depends on the rows and links alone. The parts of a block share it.
+    of_rows: Remembering = field(default_factory=Remembering, init=False)
 
     @classmethod
     def of(cls, data: Dataset, rows: Side | None = None, columns: Side | None = None) -> Block:
@@ -48,27 +63,33 @@ class Block:
         return block.take(*(None if isinstance(one, Side) else one for one in (rows, columns)))
 
     def take(self, rows: Array | None = None, columns: Array | None = None) -> Block:
+        if rows is not None and np.array_equal(rows, np.arange(len(self.rows))):
+            rows = None
+        if columns is not None and np.array_equal(columns, np.arange(len(self.columns))):
+            columns = None
         part = replace(self, neighbours=dict(self.neighbours))
-        if rows is not None:
+        if rows is None:
+            part.of_rows = self.of_rows
+        else:
             part.rows, part.row_positions = self.rows.take(rows), self.row_positions[rows]
-            part.direct = {key: v[rows] if len(v) > 1 else v for key, v in part.direct.items()}
         if columns is not None:
             part.columns = self.columns.take(columns)
             part.column_positions = self.column_positions[columns]
-            part.direct = {
-                k: v[:, columns] if v.shape[1] > 1 else v for k, v in part.direct.items()
-            }
+        part.direct = {key: _cut(values, rows, columns) for key, values in self.direct.items()}
         for axis, near in self.neighbours.items():
             if (positions := rows if axis == "rows" else columns) is not None:
                 part.neighbours[axis] = near.take(positions)
         return part
 
-    def parts(self) -> Iterator[tuple[Array, Block]]:
-        """Some columns at a time, so that their features fit in memory."""
+    def parts(self) -> list[Array]:
+        """The columns, in groups whose features fit in memory."""
         width = len(self.columns)
         count = min(len(self.rows) * width // _CELLS_AT_ONCE + 1, max(width, 1))
-        for columns in np.array_split(np.arange(width), count):
-            yield columns, self if count == 1 else self.take(columns=columns)
+        return np.array_split(np.arange(width), count)
+
+    def map_parts(self, work: Callable[[Array, Block], Result]) -> list[Result]:
+        """On all cores. `work` gets a part's columns, and the part."""
+        return thread_map(lambda columns: work(columns, self.take(columns=columns)), self.parts())
 
     @property
     def metabolites(self) -> Metabolites:
@@ -86,34 +107,45 @@ class Block:
     def fitted_diseases(self) -> Diseases:
         return cast(Diseases, self.data.columns)
 
-    @cached_property
+    @remembered
     def markers(self) -> csr_array:
         """Columns x fitted rows: the known links."""
         return rows_at(self.links.by_target, self.column_positions)
 
-    @cached_property
+    @property
     def targets(self) -> csr_array:
         """Rows x fitted columns: the known links."""
-        return rows_at(self.links.matrix, self.row_positions)
+        links = self.links.matrix
+        return self.of_rows.remember("targets", lambda: rows_at(links, self.row_positions))
 
-    @cached_property
+    @property
     def damped_targets(self) -> csr_array:
-        return rows_at(self.links.damped, self.row_positions)
+        links = self.links.damped
+        return self.of_rows.remember("damped", lambda: rows_at(links, self.row_positions))
 
-    @cached_property
-    def marker_cosine(self) -> csr_array:
+    @remembered
+    def marker_cosine(self) -> Array:
         """Columns x fitted columns: how far they have the same markers."""
         return self.links.marker_cosine(self.column_positions)
 
-    @cached_property
-    def row_weights(self) -> csr_array:
-        """Rows x fitted rows, for a mean over each one's linked neighbours."""
-        return mean_weights(self.neighbours["rows"].overall, self.links.row_degrees > 0)
+    def mean_of_neighbours(self, values: Array | csr_array) -> Array:
+        """For each row, over its linked neighbours, of which the nearest count most.
 
-    @cached_property
-    def neighbours_targets(self) -> csr_array:
+        `values` has one row for each fitted one, which is zero where that has no link.
+        """
+        near = self.neighbours["rows"]
+        weights = near.remember("squared", lambda: sparse.powered(near.overall, 2))
+        linked = (self.links.row_degrees > 0).astype(np.float32)
+        totals = self.of_rows.remember("totals", lambda: weights @ linked)
+        if isinstance(values, np.ndarray):
+            return ratio(weights @ values, totals)
+        return ratio(sparse.dense_product(csr_array(values.T), near.transposed(weights)), totals).T
+
+    @property
+    def neighbours_targets(self) -> Array:
         """Rows x fitted columns: the mean of the neighbours' links."""
-        return csr_array(self.row_weights @ self.links.damped)
+        links = self.links.damped
+        return self.of_rows.remember("neighbours", lambda: self.mean_of_neighbours(links))
 
     def row(self, position: int, *, fitted: bool = False) -> Node:
         side = self.data.rows if fitted else self.rows
@@ -149,3 +181,11 @@ class Block:
         target, term = self.column(column), self.diseases.terms[column]
         is_alone = target.label == "DiseaseTerm" or term < 0
         return (target,) if is_alone else (self.term(term), MAPPED_FROM, target)
+
+
+def _cut(values: Array, rows: Array | None, columns: Array | None) -> Array:
+    """An axis of length 1 is broadcast, and stays."""
+    for axis, positions in enumerate((rows, columns)):
+        if positions is not None and values.shape[axis] > 1:
+            values = values.take(positions, axis)
+    return values

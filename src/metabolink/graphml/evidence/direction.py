@@ -58,9 +58,12 @@ def fit_direction(block: Block, signs: csr_array) -> Array:
 def predict_direction(block: Block, signs: csr_array, weights: Array) -> Directions:
     """Rows x columns. It is unsure wherever it would contradict a reaction given as a reason."""
     log_odds = np.zeros((len(block.rows), len(block.columns)), np.float32)
-    for columns, part in block.parts():
+
+    def add_up(columns: Array, part: Block) -> None:
         for weight, values in zip(weights, _features(part, signs), strict=True):
-            log_odds[:, columns] += weight * values
+            log_odds[:, columns[0] : columns[-1] + 1] += weight * values
+
+    block.map_parts(add_up)
     chances, effects = sigmoid(log_odds), reaction.signed_strengths(block)
     up = (chances >= UP_FROM) & (effects > -reaction.LEAST_FALL)
     down = (chances <= DOWN_UP_TO) & (effects < reaction.LEAST_RISE)

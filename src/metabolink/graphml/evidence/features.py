@@ -41,8 +41,11 @@ def feature_names(features: AllFeatures) -> list[str]:
 def table(features: AllFeatures, rows: Array, columns: Array) -> Array:
     """Pairs x features."""
     result = np.empty((len(features), len(rows)), np.float32)
+    flat: dict[tuple[int, ...], Array] = {}  # by shape, since some features are broadcast
     for line, values in zip(result, features.values(), strict=True):
-        line[:] = values[rows if len(values) > 1 else 0, columns if values.shape[1] > 1 else 0]
+        if (shape := values.shape) not in flat:
+            flat[shape] = rows * (shape[0] > 1) * shape[1] + columns * (shape[1] > 1)
+        line[:] = values.take(flat[shape])
     return result.T
 
 

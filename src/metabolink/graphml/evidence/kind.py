@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
 from scipy.sparse import csr_array
 
 from metabolink.graphml.data import Array
@@ -13,8 +14,8 @@ from metabolink.graphml.evidence.neighbours import Resemblance
 from metabolink.graphml.mechanism.effects import Effect
 from metabolink.graphml.paths import Path
 
+# A vote weighs each similarity to the fourth power, and the best is a norm of twice that.
 _BEST_POWER = 8  # a norm this high is close to the maximum
-_VOTE_POWER = 4
 _LEAST_VOTES = 1e-3  # so that faint neighbours alone do not make a whole vote
 
 # By name. Values broadcast to rows x columns, and are scaled to lie roughly between 0 and 1.
@@ -68,18 +69,28 @@ class Kind:
 
 def marker_votes(block: Block, name: str, near: csr_array) -> Features:
     """How the row resembles the column's markers."""
-    markers, weights = block.markers.T, _vote_weights(near, block.links.row_degrees > 0)
-    best = sparse.dense_root(sparse.powered(near, _BEST_POWER) @ markers, _BEST_POWER)
-    return {f"{name} best": best, f"{name} vote": sparse.dense_root(weights @ markers)}
+    neighbours = block.neighbours["rows"]
+
+    def powers() -> list[csr_array]:
+        votes = sparse.powered(sparse.powered(neighbours.transposed(near), 2), 2)
+        return [votes, sparse.powered(votes, 2)]
+
+    votes, best = neighbours.remember(("powers", name), powers)
+    linked = (block.links.row_degrees > 0).astype(np.float32)
+    totals = block.of_rows.remember(("votes", name), lambda: linked @ votes + _LEAST_VOTES)
+    return _roots(
+        name,
+        sparse.dense_product(block.markers, best).T,
+        (sparse.dense_product(block.markers, votes) / totals).T,
+    )
 
 
 def target_votes(block: Block, name: str, near: csr_array) -> Features:
     """How the column resembles the row's targets."""
-    votes = block.damped_targets @ _vote_weights(near, block.links.column_degrees > 0).T
-    best = sparse.dense_root(block.targets @ sparse.powered(near, _BEST_POWER).T, _BEST_POWER)
-    return {f"{name} best": best, f"{name} vote": sparse.dense_root(votes)}
+    votes = np.square(np.square(near.T.toarray(order="C")))
+    totals = (block.links.column_degrees > 0).astype(np.float32) @ votes + _LEAST_VOTES
+    return _roots(name, block.targets @ np.square(votes), block.damped_targets @ votes / totals)
 
 
-def _vote_weights(near: csr_array, linked: Array) -> csr_array:
-    weights = sparse.scale_columns(sparse.powered(near, _VOTE_POWER), linked)
-    return sparse.scale_rows(weights, 1 / (weights.sum(axis=1) + _LEAST_VOTES))
+def _roots(name: str, best: Array, votes: Array) -> Features:
+    return {f"{name} best": sparse.root(best, _BEST_POWER), f"{name} vote": sparse.root(votes)}

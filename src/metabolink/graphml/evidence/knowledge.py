@@ -16,6 +16,7 @@ from metabolink.graphml.evidence.features import AllFeatures
 from metabolink.graphml.evidence.kinds import KINDS
 from metabolink.graphml.evidence.neighbours import Neighbourhood, Resemblance, neighbourhood
 from metabolink.graphml.tasks import DISEASE
+from metabolink.graphml.threads import thread_map
 
 _CANDIDATES = 100  # metabolites that are kept for each disease
 _SMALL_SHARE = 0.25  # of all pairs: for fewer, only their own direct features are worked out
@@ -105,11 +106,12 @@ class Knowledge:
         return self.fitted.rows.remember(key, lambda: self._direct(self.fitted))
 
     def _direct(self, asked: Annotations) -> AllFeatures:
+        kinds = [kind for kind in KINDS[DISEASE.name] if self.text or not kind.reads_text]
+        found = thread_map(lambda kind: kind.direct(asked), kinds)
         return {
-            (kind, name): values.astype(np.float32)
-            for kind in KINDS[DISEASE.name]
-            if self.text or not kind.reads_text
-            for name, values in kind.direct(asked).items()
+            (kind, name): np.ascontiguousarray(values, np.float32)
+            for kind, features in zip(kinds, found, strict=True)
+            for name, values in features.items()
         }
 
 

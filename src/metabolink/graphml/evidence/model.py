@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -18,7 +19,7 @@ from metabolink.graphml.evidence.direction import fit_direction, predict_directi
 from metabolink.graphml.evidence.examples import MISSING, gather
 from metabolink.graphml.evidence.features import AllFeatures, Case, describe, feature_names, table
 from metabolink.graphml.evidence.kind import Kind
-from metabolink.graphml.evidence.kinds import reaction
+from metabolink.graphml.evidence.kinds import KINDS, reaction
 from metabolink.graphml.evidence.knowledge import Knowledge
 from metabolink.graphml.evidence.network import Network, train
 from metabolink.graphml.models.base import Model, setting
@@ -28,12 +29,16 @@ from metabolink.graphml.similarity import similarity_of_new
 from metabolink.graphml.similarity.smoothing import borrow
 from metabolink.graphml.solver import sigmoid
 from metabolink.graphml.tasks import TASKS
+from metabolink.graphml.threads import thread_map, together
 from metabolink.wording import call
 
 CASES: tuple[Case, ...] = ("warm", "new row", "new column")
 _COMPARED = 200  # entities on which the scale of those without links is set
 _SHIFT_STEP, _LOWEST_SHIFT = 0.1, -20  # log-odds
 _LENDERS, _LENDER_DECAY = 10, 0.9  # for an entity that is given by its similarities
+_PAIRS_AT_ONCE = 16_000  # whose features are put into one table
+
+_Use = Callable[[Network, AllFeatures, Array, Array], None]  # the last two are rows and columns
 
 
 @dataclass(eq=False, kw_only=True)
@@ -41,15 +46,16 @@ class Evidence(Model):
     """Weighs a pair's genes, words, neighbours and shared links. See docs/evidence.md."""
 
     name = "evidence"
-    # About twice the largest fits in docs/speed.md; time and memory rise steeply past them.
+    # Time and memory follow the number of pairs, but every row is compared with every other.
     most_entities, most_pairs = 50_000, 30_000_000
+    task_defaults: ClassVar = {"drug": {"members": 4, "units": 96}}
     reads_reactions = True
     grids = ({"epochs": (2, 4, 8), "decay": (0.1, 0.4, 1.6)},)
 
     text: bool = True  # whether names and definitions count as evidence
     rounds: int = setting(3, low=1, high=100)  # how often each link is hidden for training
-    members: int = setting(4, low=1, high=100)  # networks that are averaged
-    units: int = setting(96, low=1, high=1024)
+    members: int = setting(3, low=1, high=100)  # networks that are averaged
+    units: int = setting(64, low=1, high=1024)
     epochs: int = setting(4, low=1, high=1000)
     decay: float = setting(0.4, high=100)
 
@@ -61,13 +67,15 @@ class Evidence(Model):
                 key = ("knowledge", data.columns, self.text)
                 self.knowledge_ = data.rows.remember(key, lambda: Knowledge.of(data, self.text))
             block = self.block(np.arange(len(data.rows)), np.arange(len(data.columns)))
-            self.networks_ = {case: self._learn(block, case) for case in CASES}
-            self.networks_ |= {
-                case: self._without_cold_start_bias(block, case) for case in CASES[1:]
-            }
-            self.scores_ = self._score(block)
+            learnt = thread_map(partial(self._learn, block), CASES)
+            self.networks_ = dict(zip(CASES, learnt, strict=True))
+            lowered = thread_map(partial(self._without_cold_start_bias, block), CASES[1:])
+            self.networks_ |= zip(CASES[1:], lowered, strict=True)
             self.signs_ = link_signs(data)
-            self.direction_weights_ = fit_direction(block, self.signs_) if self.knowledge_ else None
+            self.scores_, self.direction_weights_ = together(
+                lambda: self._score(block),
+                lambda: fit_direction(block, self.signs_) if self.knowledge_ else None,
+            )
         self.scores_[known_pairs(data)] = 1
 
     def _scores(self) -> Array:
@@ -104,13 +112,21 @@ class Evidence(Model):
         """By kind: what it adds to the log-odds of each pair of positions in the block."""
         result: dict[Kind, Array] = {}
         log_odds = np.zeros(len(rows))
-        for network, features, part_rows, part_columns in self._described(block, rows, columns):
-            pairs = np.flatnonzero(np.isin(rows, part_rows) & np.isin(columns, part_columns))
-            inside = part_rows.searchsorted(rows[pairs]), part_columns.searchsorted(columns[pairs])
+
+        def weigh(
+            network: Network, features: AllFeatures, own_rows: Array, own_columns: Array
+        ) -> None:
+            pairs = np.flatnonzero(np.isin(rows, own_rows) & np.isin(columns, own_columns))
+            inside = own_rows.searchsorted(rows[pairs]), own_columns.searchsorted(columns[pairs])
             described = table(features, *inside)
             added, log_odds[pairs] = network.contributions(described), network.log_odds(described)
-            for (kind, _), values in zip(features, added.T, strict=True):
-                result.setdefault(kind, np.zeros(len(rows), np.float32))[pairs] += values
+            kinds = [kind for kind, _ in features]
+            for kind in dict.fromkeys(kinds):
+                total = added[:, [one is kind for one in kinds]].sum(axis=1)
+                result.setdefault(kind, np.zeros(len(rows), np.float32))[pairs] = total
+
+        self._describe(block, rows, columns, weigh)
+        result = {kind: result[kind] for kind in KINDS[block.data.task] if kind in result}
         if reaction.KIND in result:  # by how much its own chance raises the odds
             chances = reaction.chances(block)[rows, columns]
             result[reaction.KIND] += np.log1p(chances * np.exp(-log_odds)) - np.log1p(-chances)
@@ -153,10 +169,8 @@ class Evidence(Model):
             shift -= _SHIFT_STEP
         return self.networks_[case].rescaled(1, shift)
 
-    def _described(
-        self, block: Block, rows: Array, columns: Array
-    ) -> Iterator[tuple[Network, AllFeatures, Array, Array]]:
-        """These rows and columns of the block, in parts that each belong to one network."""
+    def _describe(self, block: Block, rows: Array, columns: Array, use: _Use) -> None:
+        """Hands `use` these rows and columns of the block, in parts that each have one network."""
         rows, columns = np.unique(rows), np.unique(columns)
         # A new entity's position, -1, picks the zero at the end.
         warm_rows = np.append(self.core_.degrees("rows"), 0)[block.row_positions[rows]] > 0
@@ -168,27 +182,33 @@ class Evidence(Model):
             (rows[~warm_rows], columns[warm_columns]),
             (rows, columns[~warm_columns]),
         )
-        for case, (own_rows, own_columns) in zip(CASES, blocks, strict=True):
-            if len(own_rows) and len(own_columns):
-                for places, part in block.take(own_rows, own_columns).parts():
-                    features = describe(part, case)
-                    if feature_names(features) != self.networks_[case].names:
-                        raise NotReadyError(
-                            "The stored model has other features than this version of evidence. "
-                            f"Run {call('train')} again."
-                        )
-                    yield self.networks_[case], features, own_rows, own_columns[places]
+
+        def describe_part(case: Case, rows: Array, columns: Array, at: Array, part: Block) -> None:
+            features = describe(part, case)
+            if feature_names(features) != self.networks_[case].names:
+                raise NotReadyError(
+                    "The stored model has other features than this version of evidence. "
+                    f"Run {call('train')} again."
+                )
+            use(self.networks_[case], features, rows, columns[at])
+
+        for case, own in zip(CASES, blocks, strict=True):
+            if all(map(len, own)):
+                block.take(*own).map_parts(partial(describe_part, case, *own))
 
     def _score(self, block: Block) -> Array:
         scores = np.zeros((len(block.rows), len(block.columns)), np.float32)
-        everything = map(np.arange, scores.shape)
-        for network, features, rows, columns in self._described(block, *everything):
-            shape = (len(rows), len(columns))
-            flat = np.stack(
-                [np.broadcast_to(v, shape) for v in features.values()], dtype=np.float32
-            )
-            log_odds = network.log_odds(flat.reshape(len(flat), -1).T)
-            scores[np.ix_(rows, columns)] = sigmoid(log_odds).reshape(shape)
+
+        def score(network: Network, features: AllFeatures, rows: Array, columns: Array) -> None:
+            values = [np.broadcast_to(v, (len(rows), len(columns))) for v in features.values()]
+            height = _PAIRS_AT_ONCE // len(columns) + 1
+            for start in range(0, len(rows), height):
+                some = slice(start, start + height)
+                flat = np.array([v[some] for v in values], np.float32).reshape(len(values), -1)
+                chances = sigmoid(network.log_odds(flat.T))
+                scores[np.ix_(rows[some], columns)] = chances.reshape(-1, len(columns))
+
+        self._describe(block, np.arange(len(block.rows)), np.arange(len(block.columns)), score)
         return reaction.joined_with(block, scores)
 
     def _borrow(self, new: Side, axis: Axis) -> Array:

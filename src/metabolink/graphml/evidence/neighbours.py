@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from metabolink.graphml.data import Array
+from metabolink.graphml.data import Array, Remembering
 from metabolink.graphml.evidence import sparse
 from metabolink.graphml.evidence.annotations import Annotations
-from metabolink.graphml.similarity.matrix import Similarity
+from metabolink.graphml.similarity.matrix import Neighbours, Similarity
+from metabolink.graphml.threads import thread_map
 
 NEIGHBOURS = 100
 _REGRESSORS = 40
 _REGRESSION_NOISE = 2
+_REGRESSION_PARTS = 8  # with many more, SciPy would no longer bisect to look entries up
 
 Nearest = Callable[[Annotations, Annotations, dict[str, csr_array]], csr_array]
 
@@ -33,7 +35,7 @@ class Resemblance:
 
 
 @dataclass(eq=False)
-class Neighbourhood:
+class Neighbourhood(Remembering):
     """Matrices of asked x fitted entities."""
 
     by_resemblance: dict[str, csr_array]
@@ -43,6 +45,10 @@ class Neighbourhood:
     def take(self, positions: Array) -> "Neighbourhood":
         parts = {name: matrix[positions] for name, matrix in self.by_resemblance.items()}
         return Neighbourhood(parts, self.overall[positions], self.regression[positions])
+
+    def transposed(self, matrix: csr_array) -> csr_array:
+        """Fitted x asked, for one of its own matrices."""
+        return self.remember(id(matrix), lambda: csr_array(matrix.T))
 
 
 def by_cosine(vectors: Callable[[Annotations], csr_array], *, idf: bool = True) -> Nearest:
@@ -62,16 +68,33 @@ def neighbourhood(near: dict[str, csr_array], fitted: Neighbourhood | None = Non
     """The regression is a Gaussian process's. New entities need the fitted ones' neighbourhood."""
     overall = csr_array(sum((sparse.powered(m, 2) for m in near.values()), start=0) / len(near))
     among = fitted.overall if fitted else overall
-    among, noise, parts = among.maximum(among.T), _REGRESSION_NOISE * np.eye(_REGRESSORS), []
-    for start in range(0, max(overall.shape[0], 1), sparse.ROWS_AT_ONCE):
-        values = overall[start : start + sparse.ROWS_AT_ONCE].toarray()
-        close = Similarity.of(values, square=False).nearest(_REGRESSORS)
-        used, places = np.unique_inverse(close.indices)
-        kernel = among[used][:, used].toarray()[places[:, :, None], places[:, None, :]]
+    among, noise = among.maximum(among.T).sorted_indices(), _REGRESSION_NOISE * np.eye(_REGRESSORS)
+
+    def regress(rows: Array) -> csr_array:
+        close = _closest(overall[rows], _REGRESSORS)
+        first, second = np.triu_indices(_REGRESSORS)
+        kernel = np.zeros((len(rows), _REGRESSORS, _REGRESSORS))
+        if len(rows):
+            entries = among[close.indices[:, first].ravel(), close.indices[:, second].ravel()]
+            kernel[:, first, second] = kernel[:, second, first] = entries.reshape(len(rows), -1)
         present = close.scores > 0
         kernel = kernel * (present[:, :, None] & present[:, None, :]) + noise
-        parts.append(close.matrix(np.linalg.solve(kernel, close.scores[:, :, None])[:, :, 0]))
+        return close.matrix(np.linalg.solve(kernel, close.scores[:, :, None])[:, :, 0])
+
+    count = min(overall.shape[0] // sparse.ROWS_AT_ONCE + 1, _REGRESSION_PARTS)
+    parts = thread_map(regress, np.array_split(np.arange(overall.shape[0]), count))
     return Neighbourhood(near, overall, csr_array(vstack(parts)))
+
+
+def _closest(similarity: csr_array, count: int) -> Neighbours:
+    """Only the stored entries are compared, moved to the left of a narrow array."""
+    lengths, similarity = np.diff(similarity.indptr), similarity.sorted_indices()
+    is_entry = np.arange(lengths.max(initial=1)) < lengths[:, None]
+    values, indices = np.zeros(is_entry.shape, np.float32), np.zeros(is_entry.shape, np.int32)
+    values[is_entry], indices[is_entry] = similarity.data, similarity.indices
+    close = Similarity.of(values, square=False).nearest(count)
+    at = np.take_along_axis(indices, close.indices, axis=1)
+    return Neighbours(at, close.scores, similarity.shape[1])
 
 
 def mean_weights(similarity: csr_array, linked: Array) -> csr_array:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +15,7 @@ _BATCH, _WARM_UP_STEPS = 512, 30
 _FIRST_WEIGHT, _FIRST_BIAS = 0.1, -6.0
 _LEAST_SPREAD = 0.03  # so that scaling does not blow up a feature that is nearly constant
 _FEWEST_STEPS = 60  # with more, a small set of links is learnt by heart
-_PAIRS_AT_ONCE = 4096
+_PAIRS_AT_ONCE = 1024  # so that their units stay in the processor's cache
 
 
 @dataclass(eq=False)
@@ -51,12 +50,13 @@ class Network:
 
     def log_odds(self, features: Array) -> Array:
         result = np.empty(len(features), np.float32)
+        # relu(x + b) = max(x, -b) + b, which spares a pass over the units.
+        floor = np.tile(-self.inner_bias, (min(len(features), _PAIRS_AT_ONCE), 1))
         for start in range(0, len(features), _PAIRS_AT_ONCE):
             part = slice(start, start + _PAIRS_AT_ONCE)
             units = features[part] @ self.inner
-            units += self.inner_bias
-            result[part] = np.maximum(units, 0, out=units) @ self.outer + self.bias
-        return result
+            result[part] = np.maximum(units, floor[: len(units)], out=units) @ self.outer
+        return np.asarray(result + np.float32(self.inner_bias @ self.outer + self.bias))
 
     def rescaled(self, slope: float, shift: float) -> Network:
         return replace(self, outer=self.outer * slope, bias=self.bias * slope + shift)
@@ -86,35 +86,43 @@ def train(
     random: np.random.Generator,
 ) -> Network:
     """Several small networks, whose mean is again one network."""
-    features = examples.features
+    features, count = examples.features, len(examples.features)
     centre, spread = np.zeros(len(names), np.float32), np.ones(len(names), np.float32)
     typical = centre
-    if len(features):
-        centre, spread = features.mean(axis=0), features.std(axis=0) + np.float32(_LEAST_SPREAD)
+    scaled = np.ones((count, len(names) + 1), np.float32)  # the last column is for the units' bias
+    if count:
+        centre = features.mean(axis=0)
+        offsets = np.subtract(features, centre, out=scaled[:, :-1])
+        spread = np.sqrt(np.einsum("pf,pf->f", offsets, offsets) / count) + _LEAST_SPREAD
+        offsets /= spread
         represents = np.exp(examples.offsets) * (1 - examples.hidden) + np.float32(1e-9)
         typical = represents @ features / represents.sum()
-    scaled = replace(
-        examples,
-        features=np.ascontiguousarray((features - centre) / spread),
-        weights=examples.weights * len(features) / max(examples.weights.sum(), 1e-9),
-    )
-    fits = [_first_guess(is_evidence, units, random) for _ in range(members)]
-    for parameters in fits if len(features) else ():
-        _descend(parameters, scaled, epochs, decay, random)
-    inner, inner_bias, outer, bias = (np.concatenate(p, axis=-1) for p in zip(*fits, strict=True))
-    inner = inner / spread[:, None]
+    weights = examples.weights * count / max(examples.weights.sum(), 1e-9)
+    parameters = _first_guess(is_evidence, units, members, random)
+    if count:
+        _descend(
+            parameters, replace(examples, features=scaled, weights=weights), epochs, decay, random
+        )
+    stacked, outer, bias = np.hstack(list(parameters[0])), parameters[1].ravel(), parameters[2]
+    inner = stacked[:-1] / spread[:, None]
     return Network(
-        names, typical, inner, inner_bias - centre @ inner, outer / members, float(bias.mean())
+        names, typical, inner, stacked[-1] - centre @ inner, outer / members, float(bias.mean())
     )
 
 
-def _first_guess(is_evidence: list[bool], units: int, random: np.random.Generator) -> list[Array]:
-    """The first unit adds all evidence up. With few links to learn from, that is what remains."""
-    inner = random.standard_normal((len(is_evidence), units)) / len(is_evidence) ** 0.5
-    inner[:, 0] = _FIRST_WEIGHT * np.array(is_evidence)
-    inner_bias, outer = np.zeros(units), np.zeros(units)
-    inner_bias[0] = outer[0] = 1
-    return [part.astype(np.float32) for part in (inner, inner_bias, outer, np.array([_FIRST_BIAS]))]
+def _first_guess(
+    is_evidence: list[bool], units: int, members: int, random: np.random.Generator
+) -> list[Array]:
+    """The first unit adds all evidence up. With few links to learn from, that is what remains.
+
+    The members lie along the first axis, and learn in step: fewer and larger calls are quicker.
+    """
+    size = len(is_evidence)
+    inner = random.standard_normal((members, size + 1, units)) / size**0.5
+    inner[:, -1], inner[:, :, 0] = 0, [*(_FIRST_WEIGHT * np.array(is_evidence)), 1]
+    outer = np.zeros((members, units, 1))
+    outer[:, 0] = 1
+    return [part.astype(np.float32) for part in (inner, outer, np.full((members, 1), _FIRST_BIAS))]
 
 
 def _descend(
@@ -125,36 +133,41 @@ def _descend(
     random: np.random.Generator,
 ) -> None:
     """AdamW on the weighted log loss, in place, at a rate that falls to zero."""
-    count = len(examples.features)
+    count, (inner, outer, _) = len(examples.features), parameters
     steps = max(epochs * count // _BATCH, _FEWEST_STEPS)
     size = min(count, _BATCH)
-    order = np.concatenate([random.permutation(count) for _ in range(steps * size // count + 1)])
+    passes = range(steps * size // count + 1)
+    orders = np.hstack([[random.permutation(count) for _ in inner] for _ in passes], dtype=np.int32)
     means, squares = ([np.zeros_like(p) for p in parameters] for _ in range(2))
     for step in range(1, steps + 1):
         rate = _RATE * min(step / _WARM_UP_STEPS, 1) * (1 - step / steps)
-        slopes = gradients(parameters, examples, order[(step - 1) * size : step * size])
+        slopes = gradients(parameters, examples, orders[:, (step - 1) * size : step * size])
         for values, slope, mean, square in zip(parameters, slopes, means, squares, strict=True):
             mean += (1 - _MOMENTUM) * (slope - mean)
             square += (1 - _MEMORY) * (slope * slope - square)
             values -= rate * mean / (np.sqrt(square / (1 - _MEMORY**step)) + 1e-8)
-        for weights in parameters[::2]:
+        for weights in (inner[:, :-1], outer):
             weights *= 1 - rate * decay
 
 
-def gradients(parameters: list[Array], examples: Examples, batch: Array) -> list[Array]:
-    inner, inner_bias, outer, bias = parameters
-    features = examples.features[batch]
-    units = np.maximum(features @ inner + inner_bias, 0)
-    log_odds, slope = units @ outer + bias, examples.weights[batch] / len(batch)
+def gradients(parameters: list[Array], examples: Examples, batches: Array) -> list[Array]:
+    """Each member has its own row of `batches`. The features end in a column of ones."""
+    inner, outer, bias = parameters
+    features = examples.features.take(batches, axis=0)
+    units = features @ inner
+    log_odds = (units.clip(0, np.inf, out=units) @ outer)[:, :, 0] + bias
+    slope = examples.weights.take(batches) / batches.shape[1]
     if examples.hidden_to_missing is not None:
         # A pair that is sure to be a link is hidden or missing, at the odds of those two kinds.
         slope *= sigmoid(-log_odds)
-        log_odds = math.log(examples.hidden_to_missing) - np.logaddexp(0, -log_odds)
-    errors = slope * (sigmoid(log_odds + examples.offsets[batch]) - examples.hidden[batch])
-    back = (units > 0) * errors[:, None]
-    return [
-        (features.T @ back) * outer,
-        back.sum(axis=0) * outer,
-        errors @ units,
-        errors.sum(keepdims=True),
-    ]
+        odds = (
+            examples.hidden_to_missing * sigmoid(log_odds) * np.exp(examples.offsets.take(batches))
+        )
+        chances = odds / (1 + odds)
+    else:
+        chances = sigmoid(log_odds + examples.offsets.take(batches))
+    errors = slope * (chances - examples.hidden.take(batches))
+    features *= errors[:, :, None]
+    passed = features.mT @ np.greater(units, 0, out=units)
+    of_outer = (passed * inner).sum(axis=1)[:, :, None]
+    return [passed * outer.mT, of_outer, errors.sum(axis=1, keepdims=True)]

@@ -9,13 +9,15 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from metabolink.graphml.data import Array
-from metabolink.graphml.similarity.matrix import Similarity, ratio
+from metabolink.graphml.similarity.matrix import ratio
+from metabolink.graphml.threads import thread_map
 
 BUCKETS = 262_139  # a prime; texts and fragments are hashed, so no vocabulary has to be stored
 NGRAM = 4
 ROWS_AT_ONCE = 256
 _PAIRS_AT_ONCE = 2000
 _HASH_BASE = 131
+_NO_LETTERS = re.compile("[^a-z]+")
 
 
 def ones(rows: Array, columns: Array, shape: tuple[int, int]) -> csr_array:
@@ -25,9 +27,14 @@ def ones(rows: Array, columns: Array, shape: tuple[int, int]) -> csr_array:
     return matrix
 
 
+def letters(text: str) -> str:
+    """Small letters and spaces alone."""
+    return _NO_LETTERS.sub(" ", text.lower())
+
+
 def plain_words(text: str) -> str:
-    """Small letters and spaces alone. "Lactic acid" is read as "lactate"."""
-    return re.sub("[^a-z]+", " ", text.lower()).replace("ic acid", "ate").strip()
+    """Its `letters`. "Lactic acid" is read as "lactate"."""
+    return letters(text).replace("ic acid", "ate").strip()
 
 
 def char_ngrams(texts: Sequence[str]) -> csr_array:
@@ -69,7 +76,7 @@ def powered(matrix: csr_array, exponent: float) -> csr_array:
 
 
 def with_values(matrix: csr_array, values: Array) -> csr_array:
-    parts = (values.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy())
+    parts = (values.astype(np.float32, copy=False), matrix.indices.copy(), matrix.indptr.copy())
     return csr_array(parts, shape=matrix.shape)
 
 
@@ -87,10 +94,26 @@ def tf_idf(matrix: csr_array, weights: Array) -> csr_array:
     return l2_normalize(scale_columns(matrix, weights))
 
 
-def dense_root(matrix: csr_array, degree: int = 2) -> Array:
-    """A root that keeps signs, which spreads out the many small values."""
-    values = np.copysign(abs(matrix.data) ** (1 / degree), matrix.data)
-    return np.asarray(type(matrix)((values, matrix.indices, matrix.indptr), matrix.shape).toarray())
+def dense_product(left: csr_array, right: csr_array) -> Array:
+    """`left @ right` as an array. It is quickest if the rows of `right` are the longer ones."""
+    terms = right[left.indices]
+    terms.data *= np.repeat(left.data, np.diff(terms.indptr))
+    # Each row now lists the terms of its sums, and toarray adds up those in one place.
+    parts = (terms.data, terms.indices, terms.indptr[left.indptr])
+    return np.asarray(csr_array(parts, shape=(left.shape[0], right.shape[1])).toarray())
+
+
+def root(values: Array, degree: int = 2) -> Array:
+    """It spreads out the many small values. The degree's only factors are 2 and 3."""
+    while degree > 1:  # a general power takes twenty times as long
+        factor = 3 if degree % 3 == 0 else 2
+        values, degree = (np.cbrt if factor == 3 else np.sqrt)(values, order="C"), degree // factor
+    return values
+
+
+def signed_root(values: Array) -> Array:
+    values = np.ascontiguousarray(values)
+    return np.asarray(np.copysign(np.sqrt(np.abs(values)), values))
 
 
 def members(matrix: csr_array, row: int) -> Array:
@@ -104,29 +127,43 @@ def in_both(matrix: csr_array, row: int, other: int) -> Array:
 def products(a: csr_array, b: csr_array) -> Array:
     """Every row of `a` times every row of `b`."""
     result = np.zeros((a.shape[0], b.shape[0]), np.float32)
-    # Most pairs share some trait, so a product with dense slices beats a sparse one.
-    for start in range(0, a.shape[0], ROWS_AT_ONCE):
+
+    def fill(start: int) -> None:
+        # Most pairs share some trait, so a product with dense slices beats a sparse one.
         part = a[start : start + ROWS_AT_ONCE]
         used = np.unique(part.indices)
         result[start : start + ROWS_AT_ONCE] = (b[:, used] @ part[:, used].T.toarray(order="C")).T
+
+    thread_map(fill, range(0, a.shape[0], ROWS_AT_ONCE))
     return result
 
 
 def strongest(values: Array, count: int) -> csr_array:
-    """Only the highest few of each row."""
-    near = Similarity.of(values, square=False).nearest(count)
-    return near.matrix(near.scores)
+    """Only the highest few of each row. Ties go to the first."""
+    height, width = values.shape
+    least = np.full(height, np.finfo(np.float32).tiny)
+    if width > count:
+        least = np.maximum(np.partition(values, -count, axis=1)[:, -count], least)
+    rows, columns = np.divmod(np.flatnonzero(values >= least[:, None]), width)
+    found = values[rows, columns].astype(np.float32)
+    tied = found == least[rows]
+    room = count - np.bincount(rows[~tied], minlength=height)
+    earlier_ties = np.cumsum(tied) - tied
+    kept = ~tied | (earlier_ties - earlier_ties[rows.searchsorted(rows)] < room[rows])
+    places = rows[kept].astype(np.int32), columns[kept].astype(np.int32)
+    return csr_array((found[kept], places), shape=values.shape)
 
 
 def nearest(asked: csr_array, fitted: csr_array, count: int, *, same: bool) -> csr_array:
     """Asked x fitted: the products with the nearest few. If `same`, none is its own neighbour."""
-    parts = []
-    for start in range(0, max(asked.shape[0], 1), ROWS_AT_ONCE):
+
+    def of_some(start: int) -> csr_array:
         values = products(asked[start : start + ROWS_AT_ONCE], fitted)
         if same:
             np.fill_diagonal(values[:, start:], 0)
-        parts.append(strongest(values, count))
-    return csr_array(vstack(parts))
+        return strongest(values, count)
+
+    return csr_array(vstack(thread_map(of_some, range(0, max(asked.shape[0], 1), ROWS_AT_ONCE))))
 
 
 def best_between(

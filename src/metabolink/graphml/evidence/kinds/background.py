@@ -34,8 +34,8 @@ def from_neighbours(block: Block) -> Features:
     links = block.links
     column_weights = mean_weights(block.neighbours["columns"].overall, links.column_degrees > 0)
     return {
-        "neighbours of both": sparse.dense_root(block.neighbours_targets @ column_weights.T),
-        "neighbours' links": (block.row_weights @ np.log1p(links.row_degrees))[:, None],
+        "neighbours of both": sparse.root(block.neighbours_targets @ column_weights.toarray().T),
+        "neighbours' links": block.mean_of_neighbours(np.log1p(links.row_degrees))[:, None],
         "neighbours' markers": (column_weights @ np.log1p(links.column_degrees))[None],
     }
 

@@ -19,19 +19,22 @@ _LEAST_MATCH = 0.55  # of a pathway that is worth naming
 def direct(pairs: Annotations) -> Features:
     pathways = pairs.rows.pathways
     used = np.unique(pathways.indices)
-    matches = _matches(pairs.rows, used, pairs.columns, pairs.fitted_columns)
+    titles, title_of = _titles(pairs.rows, used)
+    by_title = sparse.ones(used, title_of, (pathways.shape[1], len(titles)))
+    matches = _matches(titles, pairs.columns, pairs.fitted_columns)
     small = sparse.scale_columns(pathways, sparse.holder_counts(pairs.fitted_rows.pathways) ** -0.5)
     return {
-        "named": best_matches(pathways[:, used], matches),
-        "small": np.sqrt(small[:, used] @ matches**_SHARPNESS),
+        "named": best_matches(pathways @ by_title, matches),
+        "small": np.sqrt(small @ by_title @ matches**_SHARPNESS),
     }
 
 
 def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
     pathways = block.metabolites.pathways
     used = np.unique(pathways[np.unique(rows)].indices)
-    matches = _matches(block.metabolites, used, block.diseases, block.fitted_diseases).T
-    close = csr_array(matches * (matches > _LEAST_MATCH))
+    titles, title_of = _titles(block.metabolites, used)
+    matches = _matches(titles, block.diseases, block.fitted_diseases)
+    close = csr_array(csr_array(matches * (matches > _LEAST_MATCH))[title_of].T)
     found = sparse.best_between(pathways[:, used], rows, close, columns)
     for pair, one, _ in zip(*found, strict=True):
         pathway = block.pathway(used[one])
@@ -40,10 +43,18 @@ def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
         yield pair, Reason(sentence, (path, block.from_term(columns[pair])))
 
 
-def _matches(rows: Metabolites, pathways: Array, diseases: Diseases, fitted: Diseases) -> Array:
-    """These pathways x diseases: how nearly the one is named after the other."""
+def _titles(rows: Metabolites, pathways: Array) -> tuple[list[str], Array]:
+    """These pathways' distinct names, and which each has. Most differ only in a lipid's numbers."""
+    numbers: dict[str, int] = {}
+    names = (sparse.letters(rows.pathway_names[one]) for one in pathways.tolist())
+    title_of = np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
+    return list(numbers), title_of
+
+
+def _matches(pathways: list[str], diseases: Diseases, fitted: Diseases) -> Array:
+    """Pathways x diseases: how nearly the one is named after the other."""
     weights = sparse.idf(disease_ngrams(fitted, "synonyms"))
-    ngrams = sparse.char_ngrams([rows.pathway_names[one] for one in pathways])
+    ngrams = sparse.char_ngrams(pathways)
     titles = sparse.tf_idf(disease_ngrams(diseases, "names"), weights)
     cosine = sparse.products(titles, sparse.tf_idf(ngrams, weights))
     shares = sparse.l1_normalize(sparse.scale_columns(ngrams, weights**2))

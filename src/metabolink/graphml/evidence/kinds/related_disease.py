@@ -73,8 +73,8 @@ RESEMBLANCES = (
 
 
 def from_targets(block: Block) -> Features:
-    weights = block.neighbours["columns"].regression
-    return {"regression": sparse.dense_root(block.damped_targets @ weights.T)}
+    weights = block.neighbours["columns"].regression.T.toarray(order="C")
+    return {"regression": sparse.signed_root(block.damped_targets @ weights)}
 
 
 def reasons(block: Block, rows: Array, columns: Array) -> Reasons:

@@ -39,10 +39,9 @@ _LEAST_SHOWN = {STRUCTURE: 0.5, NAME: 0.3}
 
 def from_markers(block: Block) -> Features:
     near = block.neighbours["rows"]
-    return {
-        "mean": sparse.dense_root(near.overall @ sparse.l1_normalize(block.markers).T),
-        "regression": sparse.dense_root(near.regression @ block.markers.T),
-    }
+    mean = sparse.dense_product(sparse.l1_normalize(block.markers), near.transposed(near.overall))
+    expected = sparse.dense_product(block.markers, near.transposed(near.regression))
+    return {"mean": sparse.root(mean.T), "regression": sparse.signed_root(expected.T)}
 
 
 def reasons(block: Block, rows: Array, columns: Array) -> Reasons:

@@ -1,6 +1,7 @@
 """The row is linked to a target that shares other markers with this one."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from metabolink.graphml.data import Array
 from metabolink.graphml.evidence import sparse
@@ -8,8 +9,15 @@ from metabolink.graphml.evidence.atlas import Atlas, cut_to
 from metabolink.graphml.evidence.block import Block
 from metabolink.graphml.evidence.kind import Features, Kind, Reason, Reasons
 from metabolink.graphml.evidence.links import without_own
-from metabolink.graphml.evidence.sparse import dense_root, l1_normalize, l2_normalize, powered
+from metabolink.graphml.evidence.sparse import (
+    dense_product,
+    l1_normalize,
+    l2_normalize,
+    powered,
+    root,
+)
 from metabolink.graphml.paths import LINKED_FROM, LINKED_TO
+from metabolink.graphml.similarity.matrix import ratio
 from metabolink.graphml.tasks import TASKS
 from metabolink.wording import counted
 
@@ -18,27 +26,28 @@ _REGRESSIONS = ((4, False), (30, False), (1, True))  # the ridge, and whether ro
 
 
 def of_neighbours(block: Block) -> Features:
-    alike = l1_normalize(powered(block.marker_cosine, 2))
-    return {"neighbours": dense_root(block.neighbours_targets @ alike.T)}
+    squares = np.square(block.marker_cosine.T)
+    return {"neighbours": root(block.neighbours_targets @ ratio(squares, squares.sum(axis=0)))}
 
 
 def paths(block: Block) -> Features:
     """From the metabolite through another disease and a marker to this disease."""
-    links, columns, cosine = block.links, block.column_positions, block.marker_cosine
+    links, columns = block.links, block.column_positions
     own, damped, markers = block.targets, block.damped_targets, l1_normalize(block.markers)
-    walk = without_own(markers @ l1_normalize(links.matrix), columns)
-    overlap = without_own(markers @ l2_normalize(links.damped), columns)
+    squares = np.square(block.marker_cosine.T, order="C")
+    walk = without_own(dense_product(markers, l1_normalize(links.matrix)), columns)
+    overlap = without_own(dense_product(markers, l2_normalize(links.damped)), columns)
     features = {
-        "best": dense_root(own @ powered(cosine, _BEST_POWER).T, _BEST_POWER),
-        "mean": dense_root(l1_normalize(own) @ powered(cosine, 2).T),
-        "vote": dense_root(damped @ l1_normalize(powered(cosine, 2)).T),
-        "walk": dense_root(powered(damped, 2) @ walk.T, 3),
-        "overlap": dense_root(l2_normalize(damped) @ overlap.T, 1),
+        "best": root(own @ (squares * squares * squares), _BEST_POWER),
+        "mean": root(l1_normalize(own) @ squares),
+        "vote": root(damped @ ratio(squares, squares.sum(axis=0))),
+        "walk": root(powered(damped, 2) @ walk.T, 3),
+        "overlap": l2_normalize(damped) @ overlap.T,
     }
     for ridge, unit_rows in _REGRESSIONS:
-        weights = links.regression(ridge, unit_rows=unit_rows)[:, columns]
+        weights = links.regression(ridge, unit_rows=unit_rows).take(columns, axis=1)
         expected = (l2_normalize(own) if unit_rows else own) @ weights
-        features[f"regression {ridge}"] = np.copysign(abs(expected) ** 0.5, expected)
+        features[f"regression {ridge}"] = sparse.signed_root(expected)
     return features
 
 
@@ -57,14 +66,17 @@ def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
     links, task = block.links, TASKS[block.data.task]
     fitted = np.flatnonzero(block.column_positions[columns] >= 0)
     rows, columns = rows[fitted], columns[fitted]
-    pairs, others, _ = sparse.best_between(block.targets, rows, block.marker_cosine, columns)
+    cosine = block.remember("sparse cosine", lambda: csr_array(block.marker_cosine))
+    pairs, others, _ = sparse.best_between(block.targets, rows, cosine, columns)
     rows, columns, itself = rows[pairs], columns[pairs], block.row_positions[rows[pairs]]
     rarest = sparse.scale_columns(links.by_target, 1 / np.maximum(links.row_degrees, 1))
     counts = (block.markers @ links.matrix).tocsr()
     found = sparse.best_between(block.markers, columns, rarest, others, itself)
-    for n, marker, _ in zip(*found, strict=True):
+    ends = columns[found[0]], others[found[0]], itself[found[0]]
+    shares = counts[ends[0], ends[1]] - block.markers[ends[0], ends[2]] if len(found[0]) else []
+    for n, marker, count in zip(*found[:2], shares, strict=True):
         other, shared = block.column(others[n], fitted=True), block.row(marker, fitted=True)
-        more = int(counts[columns[n], others[n]] - block.markers[columns[n], itself[n]]) - 1
+        more = int(count) - 1
         besides = f" and {counted(more, f'more {task.marker_noun}')}" if more else ""
         sentence = (
             f"it is linked to {other.name}, "
