@@ -5,7 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from metabolink.graphml.data import Array, Dataset
+from metabolink.graphml.threads import thread_map
 from metabolink.graphml.twins import column_twins, under_any_name
+
+_COLUMNS_AT_ONCE, _ROWS_AT_ONCE = 32, 256  # so that they stay in the processor's cache
 
 
 def known_pairs(data: Dataset) -> Array:
@@ -16,22 +19,30 @@ def known_pairs(data: Dataset) -> Array:
 def ranks(scores: Array, known: Array) -> Array:
     """Each new pair's place in its column, from 1, with ties in row order. Known pairs get 0."""
     result = np.zeros(scores.shape, np.int32, order="F")
-    for column in range(scores.shape[1]):
-        new = np.flatnonzero(~known[:, column])
-        order = np.argsort(-scores[new, column], kind="stable")
-        result[new[order], column] = np.arange(1, len(new) + 1)
+
+    def rank(start: int) -> None:
+        some = slice(start, start + _COLUMNS_AT_ONCE)
+        for values, is_new, places in zip(
+            -scores[:, some].T.copy(), ~known[:, some].T.copy(), result.T[some], strict=True
+        ):
+            new = np.flatnonzero(is_new)
+            places[new[np.argsort(values[new], kind="stable")]] = np.arange(1, len(new) + 1)
+
+    thread_map(rank, range(0, scores.shape[1], _COLUMNS_AT_ONCE))
     return result
 
 
 def best_in_rows(scores: Array, known: Array, count: int) -> Array:
     """Rows x columns: whether the pair is among its row's `count` best new ones."""
-    left = np.where(known, -np.inf, scores)
     best = np.zeros(scores.shape, bool)
-    rows = np.arange(len(scores))
-    for _ in range(min(count, scores.shape[1])):
-        columns = left.argmax(axis=1)
-        best[rows, columns] = True
-        left[rows, columns] = -np.inf
+    for start in range(0, len(scores), _ROWS_AT_ONCE):
+        some = slice(start, start + _ROWS_AT_ONCE)
+        left = np.where(known[some], -np.inf, scores[some])
+        rows = np.arange(len(left))
+        for _ in range(min(count, scores.shape[1])):
+            columns = left.argmax(axis=1)
+            best[start + rows, columns] = True
+            left[rows, columns] = -np.inf
     return np.asarray(best & ~known)
 
 

@@ -6,10 +6,12 @@ No result may depend on how the work is shared out: give each task its own rando
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from functools import cache, partial
 from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
 
 MOST_THREADS = 8  # each holds the features of one part of the pairs
 
@@ -19,6 +21,7 @@ Result = TypeVar("Result")
 _cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 DEFAULT_THREADS = min(_cores or 1, MOST_THREADS)
 _threads = ContextVar("threads", default=DEFAULT_THREADS)
+_blas_is_limited = ContextVar("BLAS is limited", default=False)
 _pool = cache(ThreadPoolExecutor)
 
 
@@ -31,6 +34,20 @@ def using_threads(count: int) -> Iterator[None]:
         _threads.reset(token)
 
 
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """With more, the rounding would depend on the number of cores.
+
+    The limit is the whole process's, so only the outermost call sets and lifts it.
+    """
+    with nullcontext() if _blas_is_limited.get() else threadpool_limits(1, "blas"):
+        token = _blas_is_limited.set(True)
+        try:
+            yield
+        finally:
+            _blas_is_limited.reset(token)
+
+
 def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     return together(*(partial(work, item) for item in items))
 
@@ -40,11 +57,11 @@ def together(*tasks: Callable[[], Any]) -> list[Any]:
     if _threads.get() == 1 or len(tasks) <= 1:
         return [task() for task in tasks]
     pool = _pool(_threads.get())
-    futures = [pool.submit(copy_context().run, task) for task in tasks]
+    futures = {n: pool.submit(copy_context().run, task) for n, task in enumerate(tasks) if n}
     try:
-        # The caller runs what no thread has started. If it only waited, all threads might.
-        own = {n: task() for n, task in enumerate(tasks) if futures[n].cancel()}
-        return [own[n] if n in own else future.result() for n, future in enumerate(futures)]
+        # The caller runs the first, and what no thread has started. If it only waited, all might.
+        own = {n: task() for n, task in enumerate(tasks) if not n or futures[n].cancel()}
+        return [own[n] if n in own else futures[n].result() for n in range(len(tasks))]
     finally:
-        for future in futures:
+        for future in futures.values():
             future.cancel()

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +26,7 @@ from metabolink.graphml.scoring import score_pairs
 from metabolink.graphml.serialization import dump_model
 from metabolink.graphml.similarity import nearest_neighbours
 from metabolink.graphml.tasks import DISEASE, DRUG
+from metabolink.graphml.threads import one_blas_thread, together
 from metabolink.notes import note
 from metabolink.progress import progress
 from metabolink.questions.workspace import Workspace
@@ -55,6 +57,7 @@ class Fit:
 
     run: Run
     model: Model
+    serialized: bytes
     predicted: pa.Table
     neighbours: list[Neighbours]
 
@@ -94,10 +97,17 @@ def train(
     inputs = inputs_by_task(workspace, tasks, links, exclude)
     # All are made first, so that a bad setting stops the work before it starts.
     models = {one: make_model(name, one, seed, settings) for one in tasks}
-    return [
-        store(workspace.graph, _fit(workspace, one, models.pop(one), settings, *inputs[one], top))
-        for one in tasks
-    ]
+
+    def fit(task: str) -> Fit:
+        return _fit(workspace, task, models.pop(task), settings, *inputs[task], top)
+
+    runs: list[Run] = []
+    with one_blas_thread():
+        fitted = fit(tasks[0])
+        for following in tasks[1:]:  # is fitted while the server writes the one before
+            run, fitted = together(partial(store, workspace.graph, fitted), partial(fit, following))
+            runs.append(run)
+    return [*runs, store(workspace.graph, fitted)]
 
 
 def bring_up_to_date(workspace: Workspace) -> None:
@@ -162,10 +172,15 @@ def _fit(
             f"{call('predict')} and {call('export', 'scores')} reach the rest."
         )
     metabolite_top = _as_many_as_fit(METABOLITE_TOP, len(data.rows))
-    with progress(f"Fitting {model.name} on {data.links.nnz:,} {task} links"):
+    rejected = rejected_pairs(graph)
+    with progress(f"Fitting {model.name} on {data.links.nnz:,} {task} links"), one_blas_thread():
         model.fit(data)
-        predicted = _predictions(model, top, metabolite_top, rejected_pairs(graph))
-        neighbours = [_neighbours(data, "rows"), _neighbours(data, "columns")]
+        predicted, serialized, *neighbours = together(
+            lambda: _predictions(model, top, metabolite_top, rejected),
+            lambda: dump_model(model),
+            lambda: _neighbours(data, "rows"),
+            lambda: _neighbours(data, "columns"),
+        )
     run = Run(
         id=f"{task}-{model.name}-{uuid.uuid4().hex[:8]}",
         task=task,
@@ -189,12 +204,12 @@ def _fit(
         known_links=int(data.links.nnz),
         predicted_links=len(predicted),
     )
-    return Fit(run, model, predicted, neighbours)
+    return Fit(run, model, serialized, predicted, neighbours)
 
 
 def store(graph: Graph, fit: Fit, in_place_of: Run | None = None) -> Run:
     """As the latest run, or where `in_place_of` stood, unless that has been replaced meanwhile."""
-    run, stored = fit.run, dump_model(fit.model)
+    run = fit.run
     with writing(graph) as writer, progress(f"Writing {len(fit.predicted):,} predicted links"):
         require_finished(graph)
         if input_stamps(graph, run.task, run.chosen_links) != run.checksums:
@@ -204,7 +219,7 @@ def store(graph: Graph, fit: Fit, in_place_of: Run | None = None) -> Run:
             return run
         latest = max((other.sequence for other in runs), default=0)
         sequence = in_place_of.sequence if in_place_of else latest + 1
-        run = replace(run, sequence=sequence, blob=blobs.put(writer, [stored])[0])
+        run = replace(run, sequence=sequence, blob=blobs.put(writer, [fit.serialized])[0])
         write_back(writer, run, fit.predicted, fit.neighbours)
         blobs.sweep(writer)
     return run

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Dataset, LinkRecords, Metabolites, Side
 from metabolink.graphml.tasks import TASKS
+from metabolink.graphml.threads import together
 from metabolink.notes import note
 from metabolink.progress import progress
 from metabolink.store import sides
@@ -150,7 +150,8 @@ def _sides(
     if axes is None:
         measures = sides.correlated(graph, TASKS[task].row_label, rows)
         return measures, sides.correlated(graph, TASKS[task].target_label, columns)
-    with ThreadPoolExecutor(1) as pool:  # the server works on one while Python unpacks the other
-        terms = pool.submit(sides.terms, graph, axes.all_genes)
-        metabolites = sides.metabolites(graph, rows, axes)
-        return metabolites, sides.diseases(graph, columns, terms.result(), axes.all_genes)
+    diseases, metabolites = together(  # the server works on one while Python unpacks the other
+        lambda: sides.diseases(graph, columns, sides.terms(graph, axes.all_genes), axes.all_genes),
+        lambda: sides.metabolites(graph, rows, axes),
+    )
+    return metabolites, diseases

@@ -12,9 +12,12 @@ from scipy.sparse import csr_array
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Correlated, Diseases, Genes, Metabolites, Terms
+from metabolink.graphml.threads import thread_map, together
 from metabolink.graphml.twins import Identity, twin_numbers
 from metabolink.store.edits import HOW_TO_RESTORE, has_id, is_named_by_a_source, name_of
 from metabolink.store.reactions import read_reactions
+
+_IDS_AT_ONCE = 3000
 
 
 def _text(value: str) -> str:
@@ -26,55 +29,55 @@ def _texts(value: str) -> str:
     return f"toStringList([] + coalesce({value}, []))"
 
 
+# These give each row as one list, for `_rows`.
 _GENES = f"""
 MATCH (g:Gene) WHERE {has_id("g")}
-RETURN g.id, [(g)-[:ANNOTATED_WITH]->(t) WHERE {has_id("t")} | t.id] ORDER BY g.id
+RETURN [g.id, [(g)-[:ANNOTATED_WITH]->(t) WHERE {has_id("t")} | t.id]] ORDER BY g.id
 """
 _GO_ALIASES = f"""
 MATCH (t:GOTerm) WHERE t.alt_ids IS NOT NULL AND {has_id("t")}
-RETURN t.id, {_texts("t.alt_ids")} ORDER BY t.id
+RETURN [t.id, {_texts("t.alt_ids")}] ORDER BY t.id
 """
 # No model reads CTD's chemicals. A term that only they bring would still shift Lin's frequencies.
 _TERMS = f"""
 MATCH (t:DiseaseTerm) WHERE {has_id("t")} AND coalesce(t.sources, []) <> ['ctd-chemicals']
-RETURN t.id AS id, {name_of("t")} AS name, {_texts("t.synonyms")} AS synonyms,
-    {_text("t.definition")} AS definition, {_texts("t.alt_ids")} AS alt_ids,
-    COLLECT {{ MATCH (t)-[:IS_A*]->(a) RETURN DISTINCT a.id }} AS ancestors,
-    [(t)<-[r:IMPLICATED_IN]-(g) WHERE r.direct_evidence IS NOT NULL | g.id] AS genes,
-    coalesce(toIntegerOrNull(t.gene_pair_count), 0) AS gene_pairs,
-    COUNT {{ (t)<-[:INVOLVED_IN]-() }} AS go_pairs
-ORDER BY id
+RETURN [t.id, {name_of("t")}, {_texts("t.synonyms")},
+    {_text("t.definition")}, {_texts("t.alt_ids")},
+    COLLECT {{ MATCH (t)-[:IS_A*]->(a) RETURN DISTINCT a.id }},
+    [(t)<-[r:IMPLICATED_IN]-(g) WHERE r.direct_evidence IS NOT NULL | g.id],
+    coalesce(toIntegerOrNull(t.gene_pair_count), 0), COUNT {{ (t)<-[:INVOLVED_IN]-() }}]
+ORDER BY t.id
 """
-_PATHWAYS = f"MATCH (p:Pathway) WHERE {has_id('p')} RETURN p.id, {name_of('p')} ORDER BY p.id"
+_PATHWAYS = f"MATCH (p:Pathway) WHERE {has_id('p')} RETURN [p.id, {name_of('p')}] ORDER BY p.id"
 _METABOLITES = f"""
 UNWIND $ids AS id MATCH (m:Metabolite {{id: id}})
-RETURN {name_of("m")}, {_text("m.smiles")}, {_text("m.formula")},
+RETURN [{name_of("m")}, {_text("m.smiles")}, {_text("m.formula")},
     [c IN [m.super_class, m.class, m.sub_class] | {_text("c")}],
-    [(m)-[:INTERACTS_WITH]->(g) | g.id], [(m)-[:IN_PATHWAY]->(p) | p.id]
+    [(m)-[:INTERACTS_WITH]->(g) | g.id], [(m)-[:IN_PATHWAY]->(p) | p.id]]
 """
 _DISEASES = f"""
 UNWIND $ids AS id MATCH (d:Disease {{id: id}})
 OPTIONAL MATCH (twin:Disease {{id: d.twin_of}})
 WITH d, coalesce(twin, d) AS described
-RETURN {name_of("d")}, head([(d)-[:MAPS_TO]->(t) | t.id]),
+RETURN [{name_of("d")}, head([(d)-[:MAPS_TO]->(t) | t.id]),
     [(g:Gene)-[:IMPLICATED_IN]->(described) | g.id],
     COLLECT {{
         MATCH (described)-[:HAS_PHENOTYPE]->(p) WHERE p.chemical = false
         MATCH (p)-[:IS_A*0..]->(broader) RETURN DISTINCT broader.id
-    }}
+    }}]
 """
 # A chemical phenotype, such as hyperammonaemia, is a link and must never describe one.
 _PHENOTYPES = f"""
 MATCH (p:Phenotype) WHERE p.chemical = false AND {has_id("p")}
-RETURN p.id, {name_of("p")} ORDER BY p.id
+RETURN [p.id, {name_of("p")}] ORDER BY p.id
 """
 # A catalogue's diseases are distinct by their ids, whichever terms they share.
 _IDENTITIES = f"""
 MATCH (d:Disease) WHERE {has_id("d")}
-RETURN d.id, toStringOrNull(d.omim_id),
+RETURN [d.id, toStringOrNull(d.omim_id),
     head([(d)-[:MAPS_TO]->(t) WHERE {is_named_by_a_source("d")} | toStringOrNull(t.id)]),
     head([(d)-[r:MAPS_TO]->() | toStringOrNull(r.method)]), 'hmdb' IN {_texts("d.sources")},
-    toStringOrNull(d.twin_of)
+    toStringOrNull(d.twin_of)]
 ORDER BY d.id
 """
 
@@ -86,8 +89,14 @@ def require_nodes(graph: Graph, label: str, ids: list[str]) -> None:
         raise InputError(f"{absent[0]} was deleted through Cypher.\n{HOW_TO_RESTORE}")
 
 
+def _rows(graph: Graph, query: str, **values: Any) -> list[list[Any]]:
+    """They come as one record, since the driver spends more on a record than on its content."""
+    return list(graph.read(f"RETURN COLLECT {{ {query} }}", values)[0][0])
+
+
 def _one_each(graph: Graph, query: str, label: str, ids: list[str]) -> Sequence[Sequence[Any]]:
-    records = graph.read(query, ids=ids)
+    batches = (ids[start : start + _IDS_AT_ONCE] for start in range(0, len(ids), _IDS_AT_ONCE))
+    records = list(chain(*thread_map(lambda some: _rows(graph, query, ids=some), batches)))
     if len(records) < len(ids):
         require_nodes(graph, label, ids)
     return records
@@ -109,17 +118,21 @@ def membership(sets: Sequence[Sequence[str]], position: Mapping[str, int], width
 
 
 def genes(graph: Graph) -> Genes:
-    records = graph.read(_GENES)
+    records, aliases, reactions = together(
+        lambda: _rows(graph, _GENES),
+        lambda: _rows(graph, _GO_ALIASES),
+        lambda: read_reactions(graph),
+    )
     annotations = [terms for _, terms in records]
-    primary = {alt: term for term, alts in graph.read(_GO_ALIASES) for alt in alts}
+    primary = {alt: term for term, alts in aliases for alt in alts}
     used = {term: primary.get(term, term) for term in set(chain.from_iterable(annotations))}
     column = positions(sorted(set(used.values())))
     go = membership(annotations, {term: column[same] for term, same in used.items()}, len(column))
-    return Genes([gene for gene, _ in records], go, read_reactions(graph))
+    return Genes([gene for gene, _ in records], go, reactions)
 
 
 def terms(graph: Graph, all_genes: Genes) -> Terms:
-    records = graph.read(_TERMS)
+    records = _rows(graph, _TERMS)
     ids, names, synonyms, definitions, alt_ids, ancestors, curated, gene_pairs, go_pairs = (
         map(list, zip(*records, strict=True)) if records else ([] for _ in range(9))
     )
@@ -137,7 +150,7 @@ def terms(graph: Graph, all_genes: Genes) -> Terms:
         "genes": merge @ np.array(gene_pairs) if any(gene_pairs) else term_genes.sum(axis=1),
         "go": merge @ np.array(go_pairs, np.float64),
     }
-    phenotypes = graph.read(_PHENOTYPES)
+    phenotypes = _rows(graph, _PHENOTYPES)
     return Terms(
         ids=ids,
         names=names,
@@ -155,10 +168,10 @@ def terms(graph: Graph, all_genes: Genes) -> Terms:
 
 def no_metabolites(graph: Graph) -> Metabolites:
     """An empty side that fixes the gene and pathway axes for `metabolites`."""
-    pathways = graph.read(_PATHWAYS)
+    pathways, all_genes = together(lambda: _rows(graph, _PATHWAYS), lambda: genes(graph))
     ids, names = [one for one, _ in pathways], [name for _, name in pathways]
     empty = csr_array((0, 0))
-    return Metabolites([], [], [], [], [], empty, empty, ids, names, genes(graph))
+    return Metabolites([], [], [], [], [], empty, empty, ids, names, all_genes)
 
 
 def metabolites(graph: Graph, ids: list[str], like: Metabolites) -> Metabolites:
@@ -202,16 +215,16 @@ def diseases(graph: Graph, ids: list[str], all_terms: Terms, all_genes: Genes) -
 
 def twins(graph: Graph) -> dict[str, int]:
     """A number for every disease in the graph, which names of one disease share."""
-    identities = [Identity(*record) for record in graph.read(_IDENTITIES)]
+    identities = [Identity(*record) for record in _rows(graph, _IDENTITIES)]
     return dict(zip((one.id for one in identities), twin_numbers(identities).tolist(), strict=True))
 
 
 def correlated(graph: Graph, label: str, ids: list[str]) -> Correlated:
     query = f"""
         UNWIND $ids AS id MATCH (a:{label} {{id: id}})
-        RETURN {name_of("a")},
+        RETURN [{name_of("a")},
             [(a)-[r:CORRELATES_WITH]->(b) WHERE toFloatOrNull(r.score) IS NOT NULL
-            | [coalesce(toStringOrNull(r.kind), 'correlation'), b.id, toFloatOrNull(r.score)]]
+            | [coalesce(toStringOrNull(r.kind), 'correlation'), b.id, toFloatOrNull(r.score)]]]
     """
     records = _one_each(graph, query, label, ids)
     position = positions(ids)

@@ -9,7 +9,6 @@ from functools import partial
 from typing import ClassVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from metabolink.errors import NotReadyError
 from metabolink.graphml.data import Array, Axis, Dataset, Resembling, Side
@@ -29,7 +28,7 @@ from metabolink.graphml.similarity import similarity_of_new
 from metabolink.graphml.similarity.smoothing import borrow
 from metabolink.graphml.solver import sigmoid
 from metabolink.graphml.tasks import TASKS
-from metabolink.graphml.threads import thread_map, together
+from metabolink.graphml.threads import one_blas_thread, thread_map, together
 from metabolink.wording import call
 
 CASES: tuple[Case, ...] = ("warm", "new row", "new column")
@@ -60,8 +59,7 @@ class Evidence(Model):
     decay: float = setting(0.4, high=100)
 
     def _fit(self, data: Dataset) -> None:
-        # On matrices this size more threads gain little, and make the rounding depend on them.
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             self.knowledge_ = None
             if TASKS[data.task].annotated:
                 key = ("knowledge", data.columns, self.text)
@@ -72,6 +70,7 @@ class Evidence(Model):
             lowered = thread_map(partial(self._without_cold_start_bias, block), CASES[1:])
             self.networks_ |= zip(CASES[1:], lowered, strict=True)
             self.signs_ = link_signs(data)
+            self.scores_: Array
             self.scores_, self.direction_weights_ = together(
                 lambda: self._score(block),
                 lambda: fit_direction(block, self.signs_) if self.knowledge_ else None,
@@ -192,9 +191,10 @@ class Evidence(Model):
                 )
             use(self.networks_[case], features, rows, columns[at])
 
-        for case, own in zip(CASES, blocks, strict=True):
-            if all(map(len, own)):
-                block.take(*own).map_parts(partial(describe_part, case, *own))
+        with one_blas_thread():
+            for case, own in zip(CASES, blocks, strict=True):
+                if all(map(len, own)):
+                    block.take(*own).map_parts(partial(describe_part, case, *own))
 
     def _score(self, block: Block) -> Array:
         scores = np.zeros((len(block.rows), len(block.columns)), np.float32)

@@ -9,7 +9,6 @@ from typing import ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
-from threadpoolctl import threadpool_limits
 
 from metabolink.graphml.data import Array, Axis, Dataset, Side
 from metabolink.graphml.models.base import Grid, Model, setting
@@ -17,6 +16,7 @@ from metabolink.graphml.objective import Objective
 from metabolink.graphml.similarity import Similarity, model_similarity, similarity_of_new
 from metabolink.graphml.similarity.smoothing import borrow
 from metabolink.graphml.solver import sigmoid, solve
+from metabolink.graphml.threads import one_blas_thread
 
 POWERS_OF_TWO = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 
@@ -50,7 +50,7 @@ class FactorModel(Model):
 
     def _fit(self, data: Dataset) -> None:
         # On matrices this size more threads gain little, and make the rounding depend on them.
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             data, rows, columns = self._inputs(data)
             row_vectors, column_vectors = self._factorise(data, rows, columns)
         self.row_vectors_ = self._fill_unlinked(row_vectors, rows, data.links)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from metabolink.graphml.data import Array
 from metabolink.graphml.similarity.matrix import ratio
+from metabolink.graphml.threads import one_blas_thread
 
 
 def diffusion(network: Array, restart: float) -> Array:
@@ -31,8 +31,8 @@ def clusdca(networks: Iterable[Array], dimensions: int, restart: float = 0.5) ->
     """Entities x dimensions, strongest first."""
     from scipy.linalg import eigh
 
-    # After the import, which brings a BLAS of its own. More threads would change the rounding.
-    with threadpool_limits(1, "blas"):
+    # After the import, which brings a BLAS of its own.
+    with one_blas_thread():
         states = (np.log1p(len(network) * diffusion(network, restart)) for network in networks)
         gram = np.asarray(sum(state @ state.T for state in states))
         size = len(gram)
