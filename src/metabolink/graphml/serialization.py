@@ -93,7 +93,7 @@ class _Writer:
         if value is None or isinstance(value, str | int | float):
             return value
         if isinstance(value, list):
-            return [self.encode(item) for item in value]
+            return [item if type(item) is str else self.encode(item) for item in value]
         if isinstance(value, tuple):
             return {"tuple": self.encode(list(value))}
         if isinstance(value, dict):

@@ -172,7 +172,7 @@ class Block(Remembering):
         """The way from one of a disease's own genes to the disease."""
         if self.diseases.label == "Gene":
             return (self.gene(gene),)
-        if self.diseases.genes[column, gene]:
+        if gene in sparse.members(self.diseases.genes, column):
             return (self.gene(gene), IMPLICATED, self.column(column))
         return (self.gene(gene), IMPLICATED, *self.from_term(column))
 

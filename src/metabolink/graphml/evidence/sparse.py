@@ -121,7 +121,7 @@ def members(matrix: csr_array, row: int) -> Array:
 
 
 def in_both(matrix: csr_array, row: int, other: int) -> Array:
-    return np.intersect1d(members(matrix, row), members(matrix, other))
+    return np.intersect1d(members(matrix, row), members(matrix, other), assume_unique=True)
 
 
 def products(a: csr_array, b: csr_array) -> Array:

@@ -18,9 +18,7 @@ _LEAST_MATCH = 0.55  # of a pathway that is worth naming
 
 def direct(pairs: Annotations) -> Features:
     pathways = pairs.rows.pathways
-    used = np.unique(pathways.indices)
-    titles, title_of = _titles(pairs.rows, used)
-    by_title = sparse.ones(used, title_of, (pathways.shape[1], len(titles)))
+    titles, by_title = _titles(pairs.rows)
     matches = _matches(titles, pairs.columns, pairs.fitted_columns)
     small = sparse.scale_columns(pathways, sparse.holder_counts(pairs.fitted_rows.pathways) ** -0.5)
     return {
@@ -31,24 +29,32 @@ def direct(pairs: Annotations) -> Features:
 
 def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
     pathways = block.metabolites.pathways
-    used = np.unique(pathways[np.unique(rows)].indices)
-    titles, title_of = _titles(block.metabolites, used)
-    matches = _matches(titles, block.diseases, block.fitted_diseases)
-    close = csr_array(csr_array(matches * (matches > _LEAST_MATCH))[title_of].T)
-    found = sparse.best_between(pathways[:, used], rows, close, columns)
+    close = block.remember("named pathways", lambda: _named_after(block))
+    found = sparse.best_between(pathways, rows, close, columns)
     for pair, one, _ in zip(*found, strict=True):
-        pathway = block.pathway(used[one])
+        pathway = block.pathway(one)
         sentence = f'it is in the pathway "{pathway.name}", whose name matches this disease'
         path = (block.row(rows[pair]), TO_PATHWAY, pathway)
         yield pair, Reason(sentence, (path, block.from_term(columns[pair])))
 
 
-def _titles(rows: Metabolites, pathways: Array) -> tuple[list[str], Array]:
-    """These pathways' distinct names, and which each has. Most differ only in a lipid's numbers."""
+def _named_after(block: Block) -> csr_array:
+    """Columns x pathways: the close matches, among the rows' pathways."""
+    titles, by_title = _titles(block.metabolites)
+    matches = _matches(titles, block.diseases, block.fitted_diseases)
+    return csr_array((by_title @ csr_array(matches * (matches > _LEAST_MATCH))).T)
+
+
+def _titles(rows: Metabolites) -> tuple[list[str], csr_array]:
+    """The distinct names of the rows' pathways, and all pathways x those names.
+
+    Most of HMDB's pathways differ only in a lipid's numbers.
+    """
     numbers: dict[str, int] = {}
-    names = (sparse.letters(rows.pathway_names[one]) for one in pathways.tolist())
+    used = np.flatnonzero(sparse.document_frequency(rows.pathways))
+    names = (sparse.letters(rows.pathway_names[one]) for one in used.tolist())
     title_of = np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
-    return list(numbers), title_of
+    return list(numbers), sparse.ones(used, title_of, (rows.pathways.shape[1], len(numbers)))
 
 
 def _matches(pathways: list[str], diseases: Diseases, fitted: Diseases) -> Array:

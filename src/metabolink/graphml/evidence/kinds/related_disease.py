@@ -84,6 +84,11 @@ def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
     fitted = Block.of(block.data)
     own_genes, fitted_genes = (annotations.own_genes(one.diseases) for one in (block, fitted))
 
+    ways = [way for way in (*RESEMBLANCES, PHENOTYPES) if way.name in near.by_resemblance]
+
+    def closest_ways() -> Array:
+        return np.asarray(np.argmax([near.by_resemblance[w.name].toarray() for w in ways], axis=0))
+
     @cache
     def relation(column: int, other: int) -> tuple[str, tuple[Path, ...]]:
         """How the two are related, and the ways from the other disease to the one asked about."""
@@ -99,11 +104,10 @@ def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
                 paths = ((*start, UP, parent), (parent, DOWN, *end))
                 return f"which also falls under {parent.name}", paths
         genes = sparse.members(own_genes, column), sparse.members(fitted_genes, other)
-        for gene in np.intersect1d(*genes)[:1]:
+        for gene in np.intersect1d(*genes, assume_unique=True)[:1]:
             ways_on = (fitted.from_gene(gene, other), block.from_gene(gene, column))
             return f"in which {block.gene(gene).name} is also implicated", ways_on
-        ways = [way for way in (*RESEMBLANCES, PHENOTYPES) if way.name in near.by_resemblance]
-        closest = max(ways, key=lambda way: near.by_resemblance[way.name][column, other])
+        closest = ways[block.remember("closest way", closest_ways)[column, other]]
         return (
             likeness(block, column, other) if closest is PHENOTYPES else (closest.wording, (end,))
         )
