@@ -179,7 +179,7 @@ class LinkRecords:
 
 
 @dataclass(eq=False)
-class Dataset:
+class Dataset(Remembering):
     """Rows are metabolites or measures; columns, the targets, are diseases or drugs."""
 
     task: str  # "disease" or "drug"

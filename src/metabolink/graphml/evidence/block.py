@@ -53,7 +53,7 @@ class Block(Remembering):
             np.arange(len(fitted)) if new is None else np.full(len(new), NEW)
             for new, fitted in ((rows, data.rows), (columns, data.columns))
         )
-        links = KnownLinks(data.links)
+        links = data.remember("known links", lambda: KnownLinks(data.links))
         return cls(data, links, rows or data.rows, columns or data.columns, at_rows, at_columns)
 
     @classmethod

@@ -28,7 +28,7 @@ _UNKNOWN_FOR_EACH_LINK = 30
 _EVENNESS = {"warm": 0.25, "new row": 0.0, "new column": 0.5}
 _BASE_CHANCE = 0.3  # of drawing an unknown pair, before scaling; its evidence adds to the power 2.5
 # With more pairs, only this share of the rows and columns that hide no link is looked at.
-_MOST_WHOLE, _THINNED_SHARE = 200_000, 0.2
+_MOST_WHOLE, _THINNED_SHARE = 1_000_000, 0.2
 _ENOUGH_LINKS = 15_000  # that a round hides; with more, it leaves folds out
 
 Fold = tuple[csr_array, Array, Array]

@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar
 
 import numpy as np
 
@@ -47,14 +46,13 @@ class Evidence(Model):
     name = "evidence"
     # Time and memory follow the number of pairs, but every row is compared with every other.
     most_entities, most_pairs = 50_000, 30_000_000
-    task_defaults: ClassVar = {"drug": {"members": 4, "units": 96}}
     reads_reactions = True
     grids = ({"epochs": (2, 4, 8), "decay": (0.1, 0.4, 1.6)},)
 
     text: bool = True  # whether names and definitions count as evidence
     rounds: int = setting(3, low=1, high=100)  # how often each link is hidden for training
-    members: int = setting(3, low=1, high=100)  # networks that are averaged
-    units: int = setting(64, low=1, high=1024)
+    members: int = setting(4, low=1, high=100)  # networks that are averaged
+    units: int = setting(96, low=1, high=1024)
     epochs: int = setting(4, low=1, high=1000)
     decay: float = setting(0.4, high=100)
 
