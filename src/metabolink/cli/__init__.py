@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import sys
 from typing import Any
@@ -32,6 +33,8 @@ class Commands(click.Group):
         return list(self.commands)
 
     def main(self, *arguments: Any, **named: Any) -> Any:
+        # Readers make millions of small objects, which Python would search for cycles all the time.
+        gc.set_threshold(100_000)
         # Windows gives redirected output a code page that lacks letters such as Greek ones.
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):

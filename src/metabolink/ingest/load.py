@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import Any
 
 from metabolink.errors import InputError
@@ -15,6 +16,7 @@ from metabolink.ingest.guard import refuse_large_removal
 from metabolink.ingest.linking import link
 from metabolink.ingest.migration import keep_tables_as_given
 from metabolink.ingest.plan import Load
+from metabolink.ingest.second_reader import SecondReader, second_reader
 from metabolink.ingest.sources import SOURCES, read
 from metabolink.notes import note
 from metabolink.store.edits import NAMES_SHOWN, describe_edits
@@ -136,14 +138,15 @@ def read_all(loads: list[Load]) -> dict[Load, Tables]:
         return {loads[0]: _read(loads[0])}
     pool = ThreadPoolExecutor(2)
     try:
-        return dict(zip(loads, pool.map(_read, loads), strict=True))
+        with second_reader(loads) as second:
+            return dict(zip(loads, pool.map(partial(_read, second=second), loads), strict=True))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _read(load: Load) -> Tables:
+def _read(load: Load, second: SecondReader | None = None) -> Tables:
     _ = load.checksum  # taken first: a file saved again meanwhile must count as changed next time
-    return read(load.path, load.kind, load.options)
+    return (second and second.read(load)) or read(load.path, load.kind, load.options)
 
 
 def _stage(store: Store, contents: dict[Load, Tables]) -> dict[str, Source]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from metabolink.names.abbreviations import read_table
@@ -46,6 +46,7 @@ class Meaning(NamedTuple):
     names: tuple[str, ...]  # the most exact first, and MEDIC's last
 
 
+@lru_cache(maxsize=200_000)  # linking asks for most names several times
 def name_key(name: str) -> str:
     """The same for any order of the words, British or American spelling, and any numerals."""
     name = name.lower()
