@@ -11,6 +11,7 @@ Only disease rows count, and a tie takes its worst rank. The part `lab` loads a 
 """
 
 import argparse
+import dataclasses
 import io
 import itertools
 import subprocess
@@ -27,6 +28,11 @@ import pandas as pd
 
 import metabolink
 from metabolink.graphml.panel import markers, scoring
+from metabolink.questions.panel.answer import Question, answer, prepare
+from metabolink.questions.panel.facts import Facts
+from metabolink.questions.panel.matching import Panel
+from metabolink.questions.panel.options import Reading
+from metabolink.questions.panel.ranking import Ranker
 
 DEPTH = 30  # rows asked for; enough to see every tie that reaches into the top ten
 SHUFFLES = 1000
@@ -38,13 +44,9 @@ LISTS = {
     "GCDH": ["glutaric acid", "3-hydroxyglutaric acid", "glutarylcarnitine"],
     "OTC": ["ammonia", "glutamine", "orotic acid", "citrulline", "uracil"],
 }
-# The settings that were chosen with the patients' ranks in view, each with a value on either side.
-SETTINGS = {
-    (scoring, "GAIN"): (4.5, 7.0, 10.0),
-    (scoring, "RANK_POWER"): (0.0, 0.25, 0.5),
-    (scoring, "MOST_AGAINST"): (0.5, 1.0, 4.0),
-    (markers, "TREATMENT"): (0.0, 0.5),
-}
+# The settings that moved the patients' ranks most, each with the values that were tried.
+OF_MARKERS = {"TREATMENT": (0.0, 0.5, 0.7), "PER_TENFOLD_INCIDENCE": (0.0, 0.3, 0.6)}
+OF_SCORING = {"GAIN": (4.5, 7.0), "RANK_POWER": (0.0, 0.25, 0.4), "MOST_AGAINST": (1.0, 3.0)}
 
 
 class Benchmark:
@@ -141,22 +143,21 @@ class Benchmark:
 
     def held_out(self):
         """Each diagnosis is ranked with the settings that suit the other diagnoses best."""
-        table, ranks = (
-            self.table.drop(columns=self.diagnoses.index.difference(self.patients.index)),
-            [],
-        )
-        for treatment in SETTINGS[markers, "TREATMENT"]:
-            # A connection keeps the markers' weights, so each value of this needs its own.
-            with metabolink.connect(self.options.db) as kg:
-                for values in itertools.product(*list(SETTINGS.values())[:-1]):
-                    names = [name for _, name in SETTINGS]
-                    with (
-                        mock.patch.multiple(scoring, **dict(zip(names, values, strict=False))),
-                        mock.patch.object(markers, "TREATMENT", treatment),
-                        mock.patch.multiple(scoring, FIRST_SHUFFLES=1, MORE_SHUFFLES=1),
-                    ):
-                        rows = kg.panel(table, sample="all", values="z", top=DEPTH)
-                    ranks.append(self.ranks(rows[rows["kind"] == "disease"]))
+        reading = Reading(values="z", sample=list(self.patients.index))
+        with metabolink.connect(self.options.db) as kg:
+            facts = Facts.of(kg.workspace)
+            prepared = prepare(facts, Question(self.options.zscores, reading))
+            knowledge = facts.knowledge
+        panel, ranks = Panel(prepared.findings, prepared.matches), []
+        for _ in settings(markers, OF_MARKERS):
+            known = dataclasses.replace(knowledge).expectations("blood", is_study=False)
+            for _ in settings(scoring, OF_SCORING):
+                ranker, rows = Ranker(knowledge, known, panel), []
+                for n, sample in enumerate(self.patients.index):
+                    scored = ranker.score(n, with_p_values=False)
+                    best = (ranker.summary(scored, place) for place in scored.order[:DEPTH])
+                    rows += [row | {"sample": sample} for row in best]
+                ranks.append(self.ranks(pd.DataFrame(rows)))
         ranks, diagnosis = pd.concat(ranks, axis=1), self.patients["diagnosis"]
         merits = (1 / ranks).groupby(diagnosis).mean()
         chosen = {name: merits.drop(name).mean().idxmax() for name in merits.index}
@@ -171,21 +172,24 @@ class Benchmark:
         }
         table = pd.concat([self.table.drop(columns=self.samples), pd.DataFrame(shuffled)], axis=1)
         show_noise("samples", self.panel(table, "--sample", "all", "--values", "z", "--top", 1))
-        if self.options.study:
-            self._study_noise(*self.options.study)
 
-    def _study_noise(self, path, effect, where):
-        """Each shuffle moves the rows' numbers together. A thousand commands would be slow."""
-        study = pd.read_csv(path, dtype={"PUBCHEM": str})
-        moved = [name for name in study.select_dtypes("number") if name == effect or name in where]
+    def study_noise(self):
+        """The study is read once, and its shuffles are answered together, in this process."""
+        if not self.options.study:
+            return
+        path, effect, where = self.options.study
         with metabolink.connect(self.options.db) as kg:
-            for name, options in (("signed", {"effect": effect}), ("unsigned", {})):
-                firsts = []
-                for _ in range(SHUFFLES):
-                    study[moved] = self.random.permutation(study[moved].to_numpy())
-                    rows = kg.panel(study, where=where, top=1, **options)
-                    firsts.append(rows[rows["kind"] == "disease"])
-                show_noise(f"a study, {name}", pd.concat(firsts))
+            facts = Facts.of(kg.workspace)
+            for name, column in (("with signs", effect), ("without", None)):
+                question = Question(Path(path), Reading(where=where, effect=column), top=1)
+                prepared = prepare(facts, question)
+                found = prepared.findings
+                rows = np.array([self.random.permutation(len(found.z)) for _ in range(SHUFFLES)]).T
+                found.z, found.altered = found.z[rows, 0], found.altered[rows, 0]
+                found.effect = found.effect[rows, 0] if column else None
+                found.samples = list(map(str, range(SHUFFLES)))
+                firsts = pd.DataFrame(answer(facts, question, prepared).rows)
+                show_noise(f"a study, {name}", firsts[firsts["kind"] == "disease"])
 
     def lists(self):
         for gene, names in LISTS.items():
@@ -204,6 +208,13 @@ class Benchmark:
         print(f"1,000 samples of 1,000 metabolites: {time.perf_counter() - started:.1f} s")
 
 
+def settings(module, grid):
+    """Gives the module each combination of values in turn."""
+    for values in itertools.product(*grid.values()):
+        with mock.patch.multiple(module, **dict(zip(grid, values, strict=True))):
+            yield
+
+
 def show(name, ranks):
     shares = "  ".join(f"{(ranks <= place).mean():.2f}" for place in (1, 3, 10))
     print(f"{name:32}{shares}  (first, top three, top ten of {len(ranks)})", flush=True)
@@ -219,7 +230,7 @@ def show_noise(name, firsts):
 
 
 def main():
-    parts = ["ranking", "diem", "lab", "held_out", "noise", "lists", "speed"]
+    parts = ["ranking", "diem", "lab", "held_out", "noise", "study_noise", "lists", "speed"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -228,7 +239,7 @@ def main():
     parser.add_argument("--db", default="default")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument(
-        "--study", nargs=3, metavar=("RESULTS", "EFFECT", "WHERE"), help="for noise"
+        "--study", nargs=3, metavar=("RESULTS", "EFFECT", "WHERE"), help="for study_noise"
     )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -68,7 +68,7 @@ class Ranker:
                 for values in (panel.z, panel.z if panel.effect is None else panel.effect)
             )
 
-    def score(self, sample: int) -> Scored:
+    def score(self, sample: int, with_p_values: bool = True) -> Scored:
         is_complete = self._panel.findings.has_background
         matrices = self.table.matrices
         scorer = SampleScorer(matrices, self._z[:, sample], self._evidence[:, sample], is_complete)
@@ -77,7 +77,7 @@ class Ranker:
         scored = Scored(
             sample, scorer, scores, evidence, order[(matrices.weights @ evidence)[order] > 0]
         )
-        if is_complete and len(scores):
+        if with_p_values and is_complete and len(scores):
             scored.p_values, scored.rates = scorer.significance(scores)
         return scored
 
