@@ -24,6 +24,7 @@ from metabolink.wording import counted, on_lines, option
 LISTED_Z = 5.0  # what an entry counts as, where it is only known to be altered
 SELECTED_Z = 3.0  # the least that a row counts as, once a condition has selected it
 UNSELECTED_Z = 1.0  # and the most, where it has not
+ONE_PERSONS_SHARE = 0.1  # where a condition selects more of the rows, they are a study's
 LEAST_SPREAD = 0.15  # of log fold changes that are only noise
 LARGEST_IN_SHORT_TABLE = 10.0  # what its largest effect counts as, at most
 
@@ -82,7 +83,8 @@ def from_results(sheet: Sheet, reading: Reading, count_known: CountKnown) -> Fin
 
     found = _listed(named, [entry.line in lines for entry in named], reading.where is not None)
     found.headings = list(filter(None, sheet.header))
-    found.notes, found.is_study = notes + found.notes, reading.where is not None
+    found.notes = notes + found.notes
+    found.is_study = found.has_background and bool(found.altered.mean() > ONE_PERSONS_SHARE)
     if reading.effect is not None:
         has_name = [bool(entry.name) for entry in entries]
         _add_effects(found, _effects(sheet, reading.effect)[has_name], reading)
