@@ -15,6 +15,7 @@ from metabolink.graphml.panel.scoring import Profiles
 # A marker with n members weighs CLASS_GAIN * sqrt(n), since members move together, up to a limit.
 CLASS_GAIN = 0.6
 MOST_CLASS_GAIN = 2.5
+LONGEST_IN_STUDY = 0.7  # the Euclidean length of one disease's weights
 
 
 class Column(NamedTuple):
@@ -51,6 +52,7 @@ class TableProfiles:
         gains: Mapping[str, float],
         analyte_count: int,
         is_signed: bool,
+        is_study: bool,
     ) -> None:
         """`measured` has the markers that the table holds. Without signs, all count as raised."""
         self.columns = list(dict.fromkeys(measured.values()))
@@ -75,6 +77,10 @@ class TableProfiles:
             at = np.divmod(cell[strongest], max(width, 1))
             return sparse.csr_array((values[strongest], at), (len(self.diseases), width))
 
+        if is_study:
+            # A study alters so much that a disease with many markers would often win by luck.
+            lengths = np.sqrt(np.bincount(disease[strongest], weight[strongest] ** 2))
+            weight = weight / np.maximum(lengths / LONGEST_IN_STUDY, 1).astype(np.float32)[disease]
         weights, penalties = matrix(weight), matrix(penalty)
         # These run along `weights.data`.
         self.penalty, self._rows = penalty[strongest], rows[strongest]

@@ -133,9 +133,7 @@ def _ranker(facts: Facts, question: Question, prepared: Prepared, panel: Panel) 
     # Predictions help a list, which has little else. With values they gained nothing.
     run = facts.run(question.model) if question.model or not panel.is_signed else None
     predicted = (run.id, facts.predictions(run)) if run else ()
-    known = facts.knowledge.expectations(
-        prepared.fluid, findings.is_study, *predicted
-    )
+    known = facts.knowledge.expectations(prepared.fluid, findings.is_study, *predicted)
     prepared.extras["model"] = run and run.model
     if run:
         prepared.notes += facts.describe(run)

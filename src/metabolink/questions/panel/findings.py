@@ -24,7 +24,7 @@ from metabolink.wording import counted, on_lines, option
 LISTED_Z = 5.0  # what an entry counts as, where it is only known to be altered
 SELECTED_Z = 3.0  # the least that a row counts as, once a condition has selected it
 UNSELECTED_Z = 1.0  # and the most, where it has not
-ONE_PERSONS_SHARE = 0.1  # where a condition selects more of the rows, they are a study's
+MOST_OF_ONE_PERSON = 40  # a longer list of altered entries is taken for a study's
 LEAST_SPREAD = 0.15  # of log fold changes that are only noise
 LARGEST_IN_SHORT_TABLE = 10.0  # what its largest effect counts as, at most
 
@@ -84,7 +84,6 @@ def from_results(sheet: Sheet, reading: Reading, count_known: CountKnown) -> Fin
     found = _listed(named, [entry.line in lines for entry in named], reading.where is not None)
     found.headings = list(filter(None, sheet.header))
     found.notes = notes + found.notes
-    found.is_study = found.has_background and bool(found.altered.mean() > ONE_PERSONS_SHARE)
     if reading.effect is not None:
         has_name = [bool(entry.name) for entry in entries]
         _add_effects(found, _effects(sheet, reading.effect)[has_name], reading)
@@ -96,6 +95,7 @@ def _listed(entries: list[Entry], is_altered: list[bool], has_background: bool) 
     found = Findings(
         entries, LISTED_Z * altered, altered, has_background=has_background, is_calibrated=True
     )
+    found.is_study = sum(is_altered) > MOST_OF_ONE_PERSON
     first: dict[tuple[str, ...], int] = {}
     repeats = [
         entry.line

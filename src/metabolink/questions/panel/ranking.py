@@ -55,7 +55,12 @@ class Ranker:
             if not marker.below and (marker.is_class or len(column.analytes) > 1):
                 gains[one] = class_gain(len(column.analytes))
         self.table = TableProfiles(
-            known, self._measured, gains, len(panel.analytes), panel.is_signed
+            known,
+            self._measured,
+            gains,
+            len(panel.analytes),
+            panel.is_signed,
+            panel.findings.is_study,
         )
         self._z = panel.z if panel.findings.is_calibrated else scoring.rescaled(panel.z)
         self._evidence = scoring.signed_evidence(self._z)
