@@ -86,7 +86,7 @@ def cohort(tmp_path):
     z[3:5, :4] += [[7.125], [-5.375]]
     table = pd.DataFrame(z, ALTERED + OTHERS, [f"Person{n}" for n in range(12)])
     table.to_csv(tmp_path / "lab.csv")
-    known = [*["alkaptonuria"] * 4, "Made-up syndrome", *["control"] * 7]
+    known = [*["21-hydroxylase deficiency"] * 4, "Made-up syndrome", *["control"] * 7]
     rows = (f"Person{n},{diagnosis}" for n, diagnosis in enumerate(known))
     return tmp_path / "lab.csv", written(tmp_path, "known.csv", "sample,diagnosis", *rows)
 
@@ -101,8 +101,8 @@ def test_a_labs_samples_teach_links_and_nothing_of_them_is_stored(local_kg, demo
     assert "no disease is known for them: 'Made-up syndrome'" in result.stderr
     links = local_kg.export("links").query("source == 'lab'")
     assert links[["metabolite", "target", "direction", "frequency"]].values.tolist() == [
-        ["D-Glucose", "Alkaptonuria", "up", 1],
-        ["L-Lactic acid", "Alkaptonuria", "down", 1],
+        ["D-Glucose", "21-Hydroxylase deficiency", "up", 1],
+        ["L-Lactic acid", "21-Hydroxylase deficiency", "down", 1],
     ]
     assert not [text for text in snapshot(local_kg) if "Person" in text or "Made-up" in text]
     assert local_kg.panel(table, values="z", diagnoses=known).attrs["found"]["first"] == 1

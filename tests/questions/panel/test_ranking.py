@@ -161,7 +161,7 @@ def test_known_diagnoses_are_placed_and_taught(world, cohort, diagnoses):
     links = learned_links(Panel(prepared.findings, prepared.matches), prepared.diagnosed)
     names = {world.knowledge.markers[link.pop("metabolite_id")].name for link in links}
     assert names == {"Phenylalanine", "Filler ba"}
-    assert links == [{"disease_id": "phe", "direction": "up", "frequency": 1}] * 2
+    assert links == [{"disease": "High Phe", "direction": "up", "frequency": 1}] * 2
 
 
 def test_a_tie_takes_its_worst_rank(world):

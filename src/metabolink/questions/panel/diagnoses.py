@@ -42,7 +42,7 @@ FindDiseases = Callable[[str], list[str]]  # their ids, for a name; raises if th
 class Diagnosis:
     text: str
     right: frozenset[str]  # the ids of the diseases that count as finding it
-    taught: tuple[str, ...]  # and of those that its samples teach links of
+    taught: tuple[str, ...]  # the names of those that its samples teach links of
 
 
 @dataclass
@@ -109,22 +109,23 @@ def _diagnosis(
     words = re.split(r"[\s,;/|]+", (symbols or text).strip().upper())
     by_gene = [found for word in words if (found := knowledge.diseases_of_gene(word))]
     try:
-        named = [knowledge.diseases[one].id for one in find(text)] if text else []
+        named = [knowledge.diseases[one] for one in find(text)] if text else []
     except NameNotResolvedError:
         named = []
     if not symbols and len(by_gene) < len(words):
-        return Diagnosis(text, frozenset(named), tuple(named)) if named else None
+        right, taught = {d.id for d in named}, dict.fromkeys(d.name for d in named)
+        return Diagnosis(text, frozenset(right), tuple(taught)) if named else None
     if not by_gene:
         return None
 
     def likelihood(disease: Candidate) -> tuple[bool, float]:
-        is_named = bool(symbols) and disease.id in named
+        is_named = bool(symbols) and disease in named
         return is_named, prior(disease, is_study=False) - len(disease.genes) / MOST_GENES
 
     # A gene can have several diseases, and subtypes of them. The best described one is taught.
-    taught = dict.fromkeys(max(diseases, key=likelihood).id for diseases in by_gene)
-    right = frozenset(disease.id for diseases in by_gene for disease in diseases)
-    return Diagnosis(text or symbols, right, tuple(taught))
+    taught = dict.fromkeys(max(diseases, key=likelihood).name for diseases in by_gene)
+    right = {disease.id for diseases in by_gene for disease in diseases}
+    return Diagnosis(text or symbols, frozenset(right), tuple(taught))
 
 
 def place_of(ranker: Ranker, scored: Scored, diagnosis: Diagnosis) -> Row:
@@ -162,7 +163,7 @@ def learned_links(panel: Panel, diagnosed: Diagnosed) -> list[Row]:
         rows += [
             {
                 "metabolite_id": records[usable[marker.analyte]],
-                "disease_id": disease,
+                "disease": disease,
                 "direction": DIRECTIONS[marker.sign],
                 "frequency": round(marker.frequency, 2),
             }

@@ -107,7 +107,7 @@ def learn(workspace: Workspace, question: Question) -> MemoryFile:
     rows = learned_links(Panel(prepared.findings, prepared.matches), prepared.diagnosed)
     if not rows:
         raise InputError("No metabolite sets any diagnosis apart, so there is no link to store.")
-    taught = {row["disease_id"] for row in rows}
+    taught = {row["disease"] for row in rows}
     diagnoses = prepared.diagnosed.by_sample.values()
     if silent := dict.fromkeys(d.text for d in diagnoses if taught.isdisjoint(d.taught)):
         note(f"No metabolite sets these diagnoses apart: {quoted(silent)}.")
