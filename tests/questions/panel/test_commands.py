@@ -122,16 +122,15 @@ def test_a_study_is_set_beside_its_disease(demo_kg, tmp_path):
     assert verdicts["Phenylpyruvic acid"] == "not measured"
 
 
-def test_the_report_has_all_its_parts_and_keeps_a_users_file(demo_kg, cohort, tmp_path):
+def test_the_report_has_all_its_parts_and_keeps_a_users_file(demo_kg, tmp_path):
     page = written(tmp_path, "page.html", "mine")
-    words = ("panel", cohort[0], "--values", "z", "--sample", "Person0", "--report", page)
+    table = written(tmp_path, "z.csv", "name,P1", "phenylalanine,9", "leucine,0.2")
+    words = ("panel", table, "--values", "z", "--report", page)
     assert "--replace" in cli(demo_kg, *words).stderr
     assert page.read_text() == "mine\n"
     assert cli(demo_kg, *words, "--replace").exit_code == 0
     text = page.read_text("utf-8")
-    assert all(
-        part in text for part in ("<svg", "Measure next", "Matched (10)", "HMDB metabolites")
-    )
+    assert all(part in text for part in ("<svg", "Measure next", "Matched (2)", "HMDB metabolites"))
 
 
 def test_an_entry_can_be_renamed_or_left_out(demo_kg):

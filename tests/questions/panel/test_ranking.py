@@ -157,6 +157,7 @@ def test_known_diagnoses_are_placed_and_taught(world, cohort, diagnoses):
     notes = "\n".join(rows.attrs["notes"])
     assert "no disease is known for them: 'Nothing real'" in notes
     assert "of 2 controls" in notes
+    assert ("since they have no gene: 'High Phe'" in notes) == ("genes" in diagnoses)
     prepared = world.prepare(cohort, values="z", diagnoses=diagnoses)
     links = learned_links(Panel(prepared.findings, prepared.matches), prepared.diagnosed)
     names = {world.knowledge.markers[link.pop("metabolite_id")].name for link in links}

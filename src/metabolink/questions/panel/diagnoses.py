@@ -74,12 +74,15 @@ def read_diagnoses(
                 "Keep one row for it."
             )
     found = Diagnosed({}, set(), [])
+    without_genes: dict[str, None] = {}
     resolved: dict[tuple[str, str], Diagnosis | None] = {}
     for sample in (sample for sample in measured.samples if sample in stated):
         text, symbols = given = stated[sample]
         deciding = text if genes is None else symbols
         if not deciding or heading_key(deciding) in CONTROL_LABELS:
             found.controls.add(sample)
+            if text and heading_key(text) not in CONTROL_LABELS:
+                without_genes[text] = None
             continue
         if given not in resolved:
             resolved[given] = _diagnosis(text, symbols, knowledge, find)
@@ -93,6 +96,8 @@ def read_diagnoses(
         raise InputError(f"{sheet.name} gives no sample a known diagnosis. {cause}")
     if unknown:
         found.notes.append(f"Left out, since no disease is known for them: {listed}.")
+    if without_genes:
+        found.notes.append(f"Taken for controls, since they have no gene: {quoted(without_genes)}.")
     if unlisted := [sample for sample in measured.samples if sample not in stated]:
         count = counted(len(unlisted), "sample")
         found.notes.append(
