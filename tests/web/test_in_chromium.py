@@ -95,9 +95,11 @@ def test_from_a_half_typed_name_to_a_reason_with_the_keyboard_alone(page, demo_k
     reaction = page.locator(".wide").first
     expect(reaction).to_contain_text(re.compile("CYP21A2.*RISES.*FALLS.*cortisol", re.DOTALL))
     assert page.evaluate(OVERLAPS) == []
-    assert downloaded(page, "as SVG").startswith("<svg xmlns")
     if folder := os.environ.get("METABOLINK_SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/web.png")
+        height = page.locator("article").nth(2).evaluate("third => third.offsetTop")
+        area = {"x": 0, "y": 0, "width": 1280, "height": height}
+        page.screenshot(path=f"{folder}/web.png", full_page=True, clip=area)
+    assert downloaded(page, "as SVG").startswith("<svg xmlns")
 
     page.set_viewport_size({"width": 400, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 400
