@@ -83,9 +83,9 @@ def arrow_between(
         ends = [(left.x + left.width + MARGIN, y), (right.x - MARGIN, y)]
         ends, room = ends if left is first else ends[::-1], right.x - left.x - left.width
     else:
-        x = first.x + 2 * PADDING
+        x = max(first.x, second.x) + 2 * PADDING
         ends = [(x, first.bottom + MARGIN), (x, second.y - MARGIN)]
-        room = first.width - 3 * PADDING
+        room = min(first.width, second.width) - 3 * PADDING
     start, end = ends[::-1] if direction < 0 else ends
     return Arrow(start, end, wrapped(label, room - MARGIN, LABEL_SIZE), direction != 0, is_blocked)
 

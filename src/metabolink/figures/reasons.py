@@ -105,6 +105,8 @@ def _reaction(reaction: Item, width: int, address: Address) -> tuple[list[Box], 
     for step in reaction["steps"]:
         box = compound(step)
         box.x, box.y = last.x, last.bottom + ARROW_HEIGHT
+        if box_width < NARROWEST_BOX:
+            box.x, box.width = 0, right.x + right.width
         arrows.append(arrow_between(last, box, *STEPS.get(step["role"], ("turns into", 1))))
         boxes.append(last := box)
     last.is_asked = True
