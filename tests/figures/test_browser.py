@@ -64,7 +64,7 @@ def test_the_pictures_read_right_and_load_nothing_from_outside(demo_kg):
 
         frame = draw(page, why)
         assert {"Cortisol", "21-Hydroxylase deficiency"} < names(frame)
-        assert predicted_arrows(frame).count() == 1
+        assert (faults(frame), predicted_arrows(frame).count()) == ([], 1)
         expect(page.get_by_text("ERROR", exact=True)).to_have_count(0)
 
         # The check can fail, and the limit is needed: twice the neighbours make two rings.

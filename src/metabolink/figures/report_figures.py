@@ -23,7 +23,7 @@ WELL_FILLED = 100  # pairs in a bin of the reliability curve
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_CELL_WIDTH, _CELL_HEIGHT = 0.55, 0.4  # inches, in a grid of settings
+_CELL_WIDTH, _CELL_HEIGHT = 0.5, 0.4  # inches, in a grid of settings
 _DASHES = ("-", "--", ":", "-.")
 _STYLE: Any = {
     "svg.fonttype": "none",  # text stays editable

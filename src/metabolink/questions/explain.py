@@ -66,6 +66,7 @@ def explain(
             "weak": reason.weak if evidence else None,
             "path": "; ".join(in_words(path) for path in reason.paths if len(path) > 1) or None,
             "cypher": drawing([*reason.paths, *link]) or None,
+            "paths": reason.paths,
             "drawing": drawing_of(reason, found, found_target),
         }
         for evidence, reason, contribution in all_reasons(pairs, row, 0, top)

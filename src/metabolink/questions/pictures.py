@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 from metabolink.errors import InputError, NotReadyError
 from metabolink.graph.connection import Graph
-from metabolink.graphml.paths import Node
+from metabolink.graphml.paths import LINKED_TO, Node, Path
 from metabolink.graphml.tasks import task_of
 from metabolink.notes import note
 from metabolink.questions.finder import Found
 from metabolink.questions.predict.request import best_links
 from metabolink.questions.predict.tested_pairs import with_tested
 from metabolink.questions.workspace import Workspace
-from metabolink.store.drawing import captioned, drawing, united
+from metabolink.store.drawing import captioned, drawing, predicted_link
 from metabolink.store.neighbourhood import is_stored, known_neighbours, star_query
 from metabolink.store.runs import Run, find_run
 from metabolink.store.support import Row
@@ -23,7 +23,7 @@ from metabolink.wording import counted, option
 # Browser's layout pushes further neighbours into a second ring, whose arrows pass behind the first.
 NEIGHBOURS_DRAWN = 9
 PREDICTED_DRAWN = 5
-REASONS_DRAWN = 3
+REASONS_DRAWN = 2  # one on each side of the link; a third gets tangled
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,8 @@ def _about_predictions(
     best = f"{counted(len(rows), 'best new link')} by the model {run.model}"
     lines = [f"Thick orange: its {best}, with their scores."] if len(unstored) < len(rows) else []
     if unstored:
-        which = "Those of them" if lines else f"Its {best}"
-        lines.append(f"{which} without an arrow were scored just now: {', '.join(unstored)}.")
+        which = "Some of them" if lines else f"Its {best}"
+        lines.append(f"{which} are not stored, so they have no arrow: {', '.join(unstored)}.")
     if "atlas" in run.links and (tested := sum(row["tested"] for row in rows)):
         lines.append(f"The atlas tested {tested} of these pairs: not significant.")
     return (lines or ["It has no new link to predict."]) + _staleness(graph, run)
@@ -106,22 +106,25 @@ def _reasons(workspace: Workspace, metabolite: str, target: str) -> Picture:
 
     graph, ends = workspace.graph, named_pair(workspace.finder, metabolite, target)
     run = find_run(graph, task_of(ends[1].label).name)
-    reasons = explain(workspace, metabolite, target, None, REASONS_DRAWN)[:REASONS_DRAWN]
-    pair = reasons[0]
+    rows = explain(workspace, metabolite, target, None, REASONS_DRAWN + 1)
+    pair, reasons = rows[0], [row for row in rows if row["kind"] != "known link"][:REASONS_DRAWN]
+    start = Node(ends[0].label, pair["metabolite_id"], pair["metabolite"])
+    end = Node(ends[1].label, pair["target_id"], pair["target"])
+    link: Path
     if pair["known"]:
-        link = "It is a known link."
+        link, about = (start, LINKED_TO, end), "It is a known link."
     elif is_stored(graph, run, pair["metabolite_id"], pair["target_id"]):
-        link = "Thick orange: the predicted link."
+        link, about = predicted_link(start, run.model, end), "Thick orange: the predicted link."
     else:
-        link = "The pair was scored just now, so it has no arrow of its own."
+        link, about = (start,), "The pair was scored just now, so it has no arrow of its own."
     caption = [
-        f"{pair['metabolite']} and {pair['target']}: {_score(pair)} by the model {run.model}.",
-        f"{link} Thin grey: the paths of its strongest reasons, at most {REASONS_DRAWN}.",
+        f"{start.name} and {end.name}: score {_score(pair)}, by the model {run.model}.",
+        f"{about} Thin grey: the paths of its strongest reasons, at most {REASONS_DRAWN}.",
         *(f"({number}) {row['reason']}." for number, row in enumerate(reasons, 1)),
         *_staleness(graph, run),
     ]
-    both_ends = drawing([(Node(end.label, end.id, end.name),) for end in ends])
-    return Picture(caption, united([both_ends, *filter(None, (r["cypher"] for r in reasons))]))
+    paths = [path for row in reasons for path in row["paths"]]
+    return Picture(caption, drawing([(start,), (end,), *paths, link]))  # the pair's ends come first
 
 
 def _is_compound(entity: Found) -> bool:
@@ -129,7 +132,7 @@ def _is_compound(entity: Found) -> bool:
 
 
 def _score(row: Row) -> str:
-    return f"{row['score']:.3g} {row.get('direction') or ''}".strip()
+    return ", ".join(filter(None, [f"{row['score']:.3g}", row["direction"]]))
 
 
 def _staleness(graph: Graph, run: Run) -> list[str]:

@@ -11,17 +11,11 @@ _ESCAPES = str.maketrans(
     {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r"}
     | {sign: f"\\u{ord(sign):04x}" for sign in "&#%+"}
 )
-_UNION = "\nUNION\n"
 
 
 def drawing(paths: Iterable[Path]) -> str:
     """One query that returns each path, by the shortest way where there are several."""
-    return united(map(_match, paths))
-
-
-def united(drawings: Iterable[str]) -> str:
-    """Several results of `drawing` as one, with each path once."""
-    return _UNION.join(dict.fromkeys(part for one in drawings for part in one.split(_UNION)))
+    return "\nUNION\n".join(dict.fromkeys(map(_match, paths)))
 
 
 def predicted_link(metabolite: Node, model: str, target: Node) -> Path:

@@ -1,9 +1,11 @@
-// Additions to Neo4j Browser 5.24's page: a caption under a picture, and whole names in it.
+// Additions to Neo4j Browser 5.24's page: a caption under a picture, whole names in it, and
+// a ring for the paths of `browse --why`.
 "use strict";
 {
   const LOGIN_COMMAND = /^:(style .*\/browser\/style\.grass|config autoComplete: false)$/;
   const OPENING_COMMENTS = /^\/\/ (.*?) MATCH /;
   const LAYOUT_MILLISECONDS = 600;
+  const RING_SPACING = 195;  // pixels between centres: two radii and an arrow's text
   const fitted = new WeakSet();
 
   function amend(frame) {
@@ -17,6 +19,7 @@
     frame.querySelectorAll("g.node").forEach(showWholeName);
     if (picture && !fitted.has(picture)) {
       fitted.add(picture);
+      if (frame.dataset.caption && command?.includes(" UNION ")) placeOnRing(picture);
       setTimeout(() => fitIfTooLarge(frame, picture), LAYOUT_MILLISECONDS);
     }
   }
@@ -37,6 +40,28 @@
     text.style.color = node.querySelector("text.caption").getAttribute("fill");
     text.style.fontSize = `${Math.min(10, side / Math.sqrt(name.length))}px`;
     node.append(box);
+  }
+
+  // Browser's own layout tangles paths that meet again. On a ring no arrow passes behind a node,
+  // and going round it depth first leads out by one reason and back by the other.
+  function placeOnRing(picture) {
+    const data = (selector) => [...picture.querySelectorAll(selector)].map((one) => one.__data__);
+    const [start, end, ...others] = data("g.node");
+    const pairs = data("g.relationship").map((arrow) => [arrow.source, arrow.target]);
+    const joined = (a, b) => pairs.some((pair) => pair.includes(a) && pair.includes(b));
+    const ring = new Set();
+    function visit(node) {
+      if (!node || ring.has(node)) return;
+      ring.add(node);
+      [...others, end].filter((next) => joined(node, next)).forEach(visit);
+    }
+    [start, end, ...others].forEach(visit);
+    const step = (2 * Math.PI) / Math.max(2, ring.size);
+    const radius = RING_SPACING / 2 / Math.sin(step / 2);
+    [...ring].forEach((node, place) => {
+      node.x = node.fx = -radius * Math.cos(place * step);
+      node.y = node.fy = -radius * Math.sin(place * step);
+    });
   }
 
   function fitIfTooLarge(frame, picture) {
