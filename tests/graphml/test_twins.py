@@ -43,6 +43,26 @@ def test_which_diseases_are_twins(diseases, expected):
     assert list(twin_numbers(identities)) == expected
 
 
+@pytest.mark.parametrize(
+    ("diseases", "mondo_ids", "expected"),
+    [
+        # Fanconi syndrome, Fanconi-Bickel syndrome, and a user's name for the term.
+        (
+            [hmdb(None, "T", "name"), hmdb("1", "T", "synonym"), own(None, "T", "synonym")],
+            ["A", "B", None],
+            [0, 1, 0],
+        ),
+        ([hmdb(None, "T", "name"), own(None, "T", "synonym")], ["A", "B"], [0, 1]),
+        # With one OMIM id they share links, and on two terms nothing else keeps them in one fold.
+        ([hmdb("1", "T", "name"), hmdb("1", "U", "name")], ["A", "B"], [0, 0]),
+        ([hmdb(None, "T", "name"), hmdb(None, "T", "synonym")], ["A", None], [0, 0]),
+    ],
+)
+def test_a_term_does_not_join_diseases_that_mondo_tells_apart(diseases, mondo_ids, expected):
+    identities = [Identity(str(n), *one, mondo_id=mondo_ids[n]) for n, one in enumerate(diseases)]
+    assert list(twin_numbers(identities)) == expected
+
+
 def doubled(are_twins=True):
     """Every disease twice on its term, with the same links."""
     data = disease_data()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from metabolink.graphml.data import Array, Dataset
@@ -14,6 +16,16 @@ _COLUMNS_AT_ONCE, _ROWS_AT_ONCE = 32, 256  # so that they stay in the processor'
 def known_pairs(data: Dataset) -> Array:
     """Rows x columns: whether the pair was trained on, under this target or a twin of it."""
     return under_any_name(data.links, column_twins(data))
+
+
+def cells_of(data: Dataset, pairs: Iterable[tuple[str, str]]) -> Array:
+    """Rows x columns: whether the pair of ids is one of these."""
+    row_at, column_at = ({i: n for n, i in enumerate(s.ids)} for s in (data.rows, data.columns))
+    cells = np.zeros(data.links.shape, bool)
+    for row, column in pairs:
+        if row in row_at and column in column_at:
+            cells[row_at[row], column_at[column]] = True
+    return cells
 
 
 def ranks(scores: Array, known: Array) -> Array:

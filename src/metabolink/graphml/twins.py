@@ -24,10 +24,16 @@ class Identity(NamedTuple):
     method: str | None  # how it was mapped to the term
     in_hmdb: bool
     twin_of: str | None = None  # the first name of its concept in Mondo
+    mondo_id: str | None = None
 
     @property
     def key(self) -> str:
-        return self.omim_id or self.id
+        return self.mondo_id or self.omim_id or self.id
+
+    @property
+    def is_specific(self) -> bool:
+        """More is known of it than a user's name."""
+        return bool(self.mondo_id or self.omim_id or self.in_hmdb)
 
     @property
     def indirectness(self) -> int:
@@ -81,20 +87,21 @@ def under_any_name(links: csr_array, groups: Array) -> Array:
 def _standing_for_term(diseases: list[Identity]) -> list[Identity]:
     """Of the diseases on one term, those that mean the term itself and not a subtype.
 
-    MeSH often lists subtypes as synonyms. That shows where the diseases differ in OMIM id, or HMDB
-    keeps two synonyms apart. The term then means the one that is mapped to it most directly, as it
-    does when a user asks for it, and so does a user's name for it that has no OMIM id.
+    MeSH often lists subtypes as synonyms. That shows where the diseases differ in Mondo or OMIM
+    id, or HMDB keeps two synonyms apart. The term then means the one that is mapped to it most
+    directly, as it does when a user asks for it, and so does a user's name that has neither id.
     """
     omim_ids = {one.omim_id for one in diseases if one.omim_id}
+    mondo_ids = {one.mondo_id for one in diseases if one.mondo_id}
     hmdb_synonyms = {one.key for one in diseases if one.in_hmdb and one.method == "synonym"}
-    if len(omim_ids) <= 1 and len(hmdb_synonyms) <= 1:
+    if len(omim_ids) <= 1 and len(mondo_ids) <= 1 and len(hmdb_synonyms) <= 1:
         return diseases
-    specific = [one for one in diseases if one.omim_id or one.in_hmdb]
+    specific = [one for one in diseases if one.is_specific]
     least = min(one.indirectness for one in specific)
     closest = [one for one in specific if one.indirectness == least]
     if len({one.key for one in closest}) > 1:
         return []
-    return closest + [one for one in diseases if not (one.omim_id or one.in_hmdb)]
+    return closest + [one for one in diseases if not one.is_specific]
 
 
 def _joined(*keys: Sequence[Hashable]) -> Array:

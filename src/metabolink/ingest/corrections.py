@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
+from metabolink.ingest.linking.curation import twins_of
 from metabolink.ingest.linking.diseases import corrections
 from metabolink.ingest.load import changing
 from metabolink.names.entities import metabolite_resolver
@@ -67,9 +68,10 @@ def judge_pair(
 def _rows_about(
     store: Store, rows: list[dict[str, Any]], compound: Entity, target: Entity
 ) -> list[dict[str, Any]]:
-    """Either end may have been merged into another since the row was written."""
+    """Either end may have been merged into another since the row was written. Twins count as one."""
     nodes = dict(tuples(store.table(USER, "disease_id_rows")))
-    rows = [row for row in rows if nodes.get(row["end"], row["end"]) == target.id]
+    names = twins_of(store).get(target.id, [target.id])
+    rows = [row for row in rows if nodes.get(row["end"], row["end"]) in names]
     if not rows or rows[0]["task"] == "drug":
         return [row for row in rows if row["start"] == compound.id]
     matches = metabolite_resolver(store.nodes("Metabolite")).match_all(r["start"] for r in rows)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from metabolink.names.entities import metabolite_resolver
 from metabolink.store.source_tables import USER, Key, Store
-from metabolink.store.tables import table_of_rows
+from metabolink.store.tables import table_of_rows, tuples
 
 # For each task, the tables of its links and of its rejected pairs.
 TABLES = {
@@ -41,11 +41,31 @@ def place(store: Store) -> dict[Key, pa.Table]:
     return tables | {(USER, "unplaced_rows"): table_of_rows("unplaced_rows", unplaced)}
 
 
-def applied(tables: dict[Key, pa.Table]) -> dict[Key, pa.Table]:
-    """The sources' tables without the rejected pairs, and without signs that the user overruled."""
+def twins_of(store: Store) -> dict[str, list[str]]:
+    """For each disease that has twins, the ids of all its names, its own among them."""
+    groups: dict[str, list[str]] = {}
+    for disease, first in tuples(store.nodes("Disease"), "id", "twin_of"):
+        if first:
+            groups.setdefault(first, [first]).append(disease)
+    return {disease: group for group in groups.values() for disease in group}
+
+
+def applied(tables: dict[Key, pa.Table], twins: dict[str, list[str]]) -> dict[Key, pa.Table]:
+    """The sources' tables without the rejected pairs, and without signs that the user overruled.
+
+    What the user said of a disease holds for its twins.
+    """
     tables = dict(tables)
     for links, rejections in TABLES.values():
         asserted, rejected = tables.get((USER, links)), tables.get((USER, rejections))
+        if (links, rejections) == TABLES["disease"]:
+            judged = {
+                pair for own in (asserted, rejected) if own for pair in tuples(own, "start", "end")
+            }
+            if asserted:
+                asserted = _with_twins(asserted, twins, judged)
+            if rejected:
+                rejected = tables[USER, rejections] = _with_twins(rejected, twins, judged)
         for (owner, name), rows in tables.items():
             if owner == USER or name not in (links, "finding_rows"):
                 continue
@@ -55,6 +75,19 @@ def applied(tables: dict[Key, pa.Table]) -> dict[Key, pa.Table]:
                 rows = _without_other_signs(rows, asserted)
             tables[owner, name] = rows
     return tables
+
+
+def _with_twins(
+    rows: pa.Table, twins: dict[str, list[str]], judged: set[tuple[str, str]]
+) -> pa.Table:
+    """A twin's pair that the user has judged itself is left to that verdict."""
+    copies = {
+        (row["start"], twin): row | {"end": twin}
+        for row in rows.to_pylist()
+        for twin in twins.get(row["end"], ())
+        if (row["start"], twin) not in judged
+    }
+    return pa.Table.from_pylist([*rows.to_pylist(), *copies.values()], rows.schema)
 
 
 def _without_other_signs(rows: pa.Table, asserted: pa.Table) -> pa.Table:

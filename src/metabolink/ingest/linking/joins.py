@@ -113,7 +113,7 @@ def relink_genes(store: Store) -> dict[Key, pa.Table]:
 
 
 def relink_targets(store: Store) -> dict[Key, pa.Table]:
-    tables = curation.applied(_relinked(store, _tables_of("target ends")))
+    tables = curation.applied(_relinked(store, _tables_of("target ends")), curation.twins_of(store))
     known = [links for (_, name), links in tables.items() if name == DISEASE_GENES]
     if known and len(mondo := _mondo(store)):
         genes = _grouped(pa.concat_tables(known), "end", "start")

@@ -15,7 +15,7 @@ from metabolink.errors import InputError
 from metabolink.formats.writers import About as About
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Array, Axis, Side
-from metabolink.graphml.ranking import ranks, rounded
+from metabolink.graphml.ranking import cells_of, ranks, rounded
 from metabolink.graphml.scoring import score_pairs
 from metabolink.graphml.similarity import similarities
 from metabolink.graphml.tasks import TASKS
@@ -25,7 +25,7 @@ from metabolink.questions.workspace import Workspace
 from metabolink.store.edits import describe_edits
 from metabolink.store.extraction import extract
 from metabolink.store.inputs import link_sources, sources_read
-from metabolink.store.links import known_link_rows, predicted_link_rows
+from metabolink.store.links import known_link_rows, predicted_link_rows, rejected_pairs
 from metabolink.store.metabolites import IDENTIFIERS, identifiers_of
 from metabolink.store.runs import Run
 from metabolink.store.sources import release_of
@@ -48,7 +48,8 @@ class Matrix:
     def table(self) -> pa.Table:
         """Two columns label the rows; the others are headed by their ids."""
         arrays = [self.rows.ids, self.rows.names, *np.asfortranarray(self.values).T]
-        return pa.table([pa.array(one) for one in arrays], ["id", "name", *self.columns.ids])
+        columns = [pa.array(one, from_pandas=True) for one in arrays]  # NaN is an empty cell
+        return pa.table(columns, ["id", "name", *self.columns.ids])
 
     def labels(self, of_rows: dict[str, pa.Array]) -> dict[str, Sequence[str]]:
         """Both sides' ids and names, and further columns about the rows."""
@@ -63,7 +64,7 @@ class Matrix:
 def scores(
     workspace: Workspace, run: Run, as_matrix: bool, top: int | None
 ) -> tuple[pa.Table | Matrix, About]:
-    """Every pair, known ones too; or with `top`, each target's best new ones."""
+    """Every pair that is not rejected, known ones too; or with `top`, each target's best new ones."""
     about = _about(dict(release.partition(": ")[::2] for release in run.releases)) | {
         "run": run.id,
         "model": run.model,
@@ -80,14 +81,15 @@ def scores(
         return stored.sort_by([("target_id", "ascending"), ("rank", "ascending")]), about
     pairs = score_pairs(fitted_model(workspace, run))
     data, values = pairs.model.data_, pairs.scores
+    rejected = cells_of(data, rejected_pairs(workspace.graph))
     if as_matrix:
-        return Matrix(values, data.rows, data.columns), about
-    rank = ranks(values, pairs.known)
+        return Matrix(np.where(rejected, np.nan, values), data.rows, data.columns), about
+    rank = ranks(values, pairs.known | rejected)
     order = np.argsort(-values.T, axis=1, kind="stable").astype(np.int32)
     rows, columns = order.ravel(), np.arange(len(order), dtype=np.int32).repeat(len(values))
     place = rank[rows, columns]
-    if top:
-        wanted = (place > 0) & (place <= top)
+    if top or rejected.any():
+        wanted = (place > 0) & (place <= top) if top else ~rejected[rows, columns]
         rows, columns, place = rows[wanted], columns[wanted], place[wanted]
     table = {
         "metabolite_id": _repeated(data.rows.ids, rows),
