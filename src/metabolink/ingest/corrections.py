@@ -68,7 +68,7 @@ def judge_pair(
 def _rows_about(
     store: Store, rows: list[dict[str, Any]], compound: Entity, target: Entity
 ) -> list[dict[str, Any]]:
-    """Either end may have been merged into another since the row was written. Twins count as one."""
+    """Either end may have been merged into another since the row was written. Twins are one."""
     nodes = dict(tuples(store.table(USER, "disease_id_rows")))
     names = twins_of(store).get(target.id, [target.id])
     rows = [row for row in rows if nodes.get(row["end"], row["end"]) in names]

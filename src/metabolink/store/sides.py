@@ -77,7 +77,7 @@ MATCH (d:Disease) WHERE {has_id("d")}
 RETURN [d.id, toStringOrNull(d.omim_id),
     head([(d)-[:MAPS_TO]->(t) WHERE {is_named_by_a_source("d")} | toStringOrNull(t.id)]),
     head([(d)-[r:MAPS_TO]->() | toStringOrNull(r.method)]), 'hmdb' IN {_texts("d.sources")},
-    toStringOrNull(d.twin_of)]
+    toStringOrNull(d.twin_of), toStringOrNull(d.mondo_id)]
 ORDER BY d.id
 """
 

@@ -64,7 +64,7 @@ class Matrix:
 def scores(
     workspace: Workspace, run: Run, as_matrix: bool, top: int | None
 ) -> tuple[pa.Table | Matrix, About]:
-    """Every pair that is not rejected, known ones too; or with `top`, each target's best new ones."""
+    """All but rejected pairs, known ones too; or with `top`, each target's best new ones."""
     about = _about(dict(release.partition(": ")[::2] for release in run.releases)) | {
         "run": run.id,
         "model": run.model,
