@@ -197,11 +197,18 @@ def metabolite_ids(graph: Graph) -> set[str]:
     return {one for (one,) in graph.read(f"MATCH (m:Metabolite) WHERE {has_id('m')} RETURN m.id")}
 
 
-def diseases(graph: Graph, ids: list[str], all_terms: Terms, all_genes: Genes) -> Diseases:
+def diseases(
+    graph: Graph,
+    ids: list[str],
+    all_terms: Terms,
+    all_genes: Genes,
+    numbers: dict[str, int] | None = None,
+) -> Diseases:
+    """`numbers` are those of `twins`, if the caller has them."""
     records = _one_each(graph, _DISEASES, "Disease", ids)
     names, mapped, causes, phenotypes = zip(*records, strict=True)
     phenotype_ids = all_terms.phenotype_ids
-    position, numbers = positions(all_terms.ids), twins(graph)
+    position, numbers = positions(all_terms.ids), numbers or twins(graph)
     return Diseases(
         ids=ids,
         names=list(names),

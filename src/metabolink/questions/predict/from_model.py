@@ -104,11 +104,12 @@ def _column(graph: Graph, model: Model, target: Found) -> Side | Array:
         genes = csr_array([[target.id == gene for gene in all_genes.ids]], dtype=np.float32)
         named = [target.id], [target.name]
         return Diseases(*named, terms, no_twin, fitted.all_terms, genes, label=target.label)
-    numbers = sides.twins(graph)
+    # A loaded model is kept only until the data changes, so these stay true.
+    numbers = model.data_.remember("twin numbers", lambda: sides.twins(graph))
     is_twin = [numbers.get(one) == numbers.get(target.id, -1) for one in fitted.ids]
     if not any(is_twin):
         return replace(
-            sides.diseases(graph, [target.id], fitted.all_terms, all_genes), twins=no_twin
+            sides.diseases(graph, [target.id], fitted.all_terms, all_genes, numbers), twins=no_twin
         )
     best = np.argmax(model.data_.degrees("columns") * is_twin)
     note(f"This run knows {target.name} as {fitted.names[best]}.")
