@@ -66,8 +66,9 @@ def test_a_task_s_error_reaches_the_caller():
         thread_map(lambda n: 1 / n, [2, 1, 0, 3])
 
 
-def test_the_strongest_are_those_that_a_stable_sort_puts_first():
-    values = np.random.default_rng(0).integers(0, 4, (50, 12)).astype(np.float32)
+@pytest.mark.parametrize("width", [3, 12, 70])
+def test_the_strongest_are_those_that_a_stable_sort_puts_first(width):
+    values = np.random.default_rng(0).integers(0, width // 2 + 1, (50, width)).astype(np.float32)
     values[:5, 2:] = 0
     expected = values.copy()
     np.put_along_axis(expected, np.argsort(-values, axis=1, kind="stable")[:, 4:], 0, axis=1)

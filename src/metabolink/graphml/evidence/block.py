@@ -75,11 +75,23 @@ class Block(Remembering):
         if columns is not None:
             part.columns = self.columns.take(columns)
             part.column_positions = self.column_positions[columns]
-        part.direct = {key: _cut(values, rows, columns) for key, values in self.direct.items()}
+        part.direct = self.direct_at(rows, columns)
         for axis, near in self.neighbours.items():
             if (positions := rows if axis == "rows" else columns) is not None:
                 part.neighbours[axis] = near.take(positions)
         return part
+
+    def direct_at(self, rows: Array | None, columns: Array | None) -> dict[Any, Array]:
+        """The direct features of these rows and columns. None stands for all."""
+        cells = None
+        if self.direct and rows is not None and columns is not None:
+            cells = rows.astype(np.intp)[:, None] * len(self.columns) + columns
+        return {
+            key: values.take(cells)  # in one pass, and with no copy in between
+            if cells is not None and min(values.shape) > 1
+            else _cut(values, rows, columns)
+            for key, values in self.direct.items()
+        }
 
     def parts(self) -> list[Array]:
         """The columns, in groups whose features fit in memory."""

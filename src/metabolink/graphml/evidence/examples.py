@@ -73,14 +73,16 @@ def _of_fold(
     of_rows = _Thinning(hiding.sum(axis=1), is_large and case != "new row")
     of_columns = _Thinning(hiding.sum(axis=0), is_large and case != "new column")
     rows, columns = of_rows.sample(rows, random), of_columns.sample(columns, random)
-    block = replace(whole, links=links).take(rows, columns)
+    block = replace(whole, links=links, direct={}).take(rows, columns)
 
     def draw(places: Array, random: np.random.Generator) -> list[tuple[Array, ...]]:
         at_rows, at_columns = block.row_positions, block.column_positions[places]
         hidden = hiding[at_rows][:, at_columns].astype(bool).toarray()
         if not hidden.any():
             return []
-        features = describe(block.take(columns=places), case)
+        part = block.take(columns=places)
+        part.direct = whole.direct_at(rows, columns[places])  # only now, as they are large
+        features = describe(part, case)
         looked_at = of_rows.chances(at_rows[:, None], hidden)
         looked_at = looked_at * of_columns.chances(at_columns, hidden)
         chances = _chances(features, (weights * lengths)[at_columns], hidden)

@@ -9,7 +9,6 @@ from scipy.sparse import csr_array, vstack
 from metabolink.graphml.data import Array, Remembering
 from metabolink.graphml.evidence import sparse
 from metabolink.graphml.evidence.annotations import Annotations
-from metabolink.graphml.similarity.matrix import Neighbours, Similarity
 from metabolink.graphml.threads import thread_map
 
 NEIGHBOURS = 100
@@ -71,7 +70,7 @@ def neighbourhood(near: dict[str, csr_array], fitted: Neighbourhood | None = Non
     among, noise = among.maximum(among.T).sorted_indices(), _REGRESSION_NOISE * np.eye(_REGRESSORS)
 
     def regress(rows: Array) -> csr_array:
-        close = _closest(overall[rows], _REGRESSORS)
+        close = sparse.highest(overall[rows], _REGRESSORS)
         first, second = np.triu_indices(_REGRESSORS)
         kernel = np.zeros((len(rows), _REGRESSORS, _REGRESSORS))
         if len(rows):
@@ -84,17 +83,6 @@ def neighbourhood(near: dict[str, csr_array], fitted: Neighbourhood | None = Non
     count = min(overall.shape[0] // sparse.ROWS_AT_ONCE + 1, _REGRESSION_PARTS)
     parts = thread_map(regress, np.array_split(np.arange(overall.shape[0]), count))
     return Neighbourhood(near, overall, csr_array(vstack(parts)))
-
-
-def _closest(similarity: csr_array, count: int) -> Neighbours:
-    """Only the stored entries are compared, moved to the left of a narrow array."""
-    lengths, similarity = np.diff(similarity.indptr), similarity.sorted_indices()
-    is_entry = np.arange(lengths.max(initial=1)) < lengths[:, None]
-    values, indices = np.zeros(is_entry.shape, np.float32), np.zeros(is_entry.shape, np.int32)
-    values[is_entry], indices[is_entry] = similarity.data, similarity.indices
-    close = Similarity.of(values, square=False).nearest(count)
-    at = np.take_along_axis(indices, close.indices, axis=1)
-    return Neighbours(at, close.scores, similarity.shape[1])
 
 
 def mean_weights(similarity: csr_array, linked: Array) -> csr_array:

@@ -9,13 +9,14 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from metabolink.graphml.data import Array
-from metabolink.graphml.similarity.matrix import ratio
+from metabolink.graphml.similarity.matrix import Neighbours, Similarity, ratio
 from metabolink.graphml.threads import thread_map
 
 BUCKETS = 262_139  # a prime; texts and fragments are hashed, so no vocabulary has to be stored
 NGRAM = 4
 ROWS_AT_ONCE = 256
 _PAIRS_AT_ONCE = 2000
+_GROUPS_FOR_EACH_KEPT = 4
 _HASH_BASE = 131
 _NO_LETTERS = re.compile("[^a-z]+")
 
@@ -142,16 +143,27 @@ def strongest(values: Array, count: int) -> csr_array:
     """Only the highest few of each row. Ties go to the first."""
     height, width = values.shape
     least = np.full(height, np.finfo(np.float32).tiny)
-    if width > count:
-        least = np.maximum(np.partition(values, -count, axis=1)[:, -count], least)
+    if width > (groups := _GROUPS_FOR_EACH_KEPT * count):
+        # So many groups of columns reach this value, so nothing below it can be among the highest.
+        peaks = values[:, : width - width % groups].reshape(height, width // groups, groups)
+        least = np.maximum(np.sort(peaks.max(axis=1), axis=1)[:, -count], least)
     rows, columns = np.divmod(np.flatnonzero(values >= least[:, None]), width)
-    found = values[rows, columns].astype(np.float32)
-    tied = found == least[rows]
-    room = count - np.bincount(rows[~tied], minlength=height)
-    earlier_ties = np.cumsum(tied) - tied
-    kept = ~tied | (earlier_ties - earlier_ties[rows.searchsorted(rows)] < room[rows])
-    places = rows[kept].astype(np.int32), columns[kept].astype(np.int32)
-    return csr_array((found[kept], places), shape=values.shape)
+    parts = values[rows, columns], columns.astype(np.int32), rows.searchsorted(range(height + 1))
+    close = highest(csr_array(parts, shape=values.shape), count)
+    found = close.matrix(close.scores)
+    found.indices, found.indptr = found.indices.astype(np.int32), found.indptr.astype(np.int32)
+    return found
+
+
+def highest(matrix: csr_array, count: int) -> Neighbours:
+    """Each row's highest entries. Only the stored ones are compared, moved into a narrow array."""
+    lengths, matrix = np.diff(matrix.indptr), matrix.sorted_indices()
+    is_entry = np.arange(lengths.max(initial=1)) < lengths[:, None]
+    values, indices = np.zeros(is_entry.shape, np.float32), np.zeros(is_entry.shape, np.int32)
+    values[is_entry], indices[is_entry] = matrix.data, matrix.indices
+    close = Similarity.of(values, square=False).nearest(count)
+    at = np.take_along_axis(indices, close.indices, axis=1)
+    return Neighbours(at, close.scores, matrix.shape[1])
 
 
 def nearest(asked: csr_array, fitted: csr_array, count: int, *, same: bool) -> csr_array:
