@@ -86,15 +86,16 @@ def test_a_merge_keeps_the_users_additions_and_the_old_id(kg, demo_files, tmp_pa
     kg.link("uracil", "Folling disease")
     kg.query(
         "MATCH (d:Disease {id: 'folling disease'}) SET d.clinic = 'Tuesdays', d:Watched "
-        "CREATE (:Cohort {id: 'c'})-[:STUDIES {since: 2020}]->(d)",
+        "CREATE (:Cohort {id: 'c'})-[:STUDIES {since: 2020}]->(d) SET d.ward = 1 "
+        "WITH d MATCH (other:Disease {id: 'phenylketonuria'}) SET other.ward = 2",
         write=True,
     )
     kg.ingest(demo_files / "demo_mondo.obo")
     kept = kg.query(
         "MATCH (:Cohort)-[r:STUDIES]->(d:Watched)-[:MAPS_TO]->(t) "
-        "RETURN d.id, d.clinic, r.since, t.name"
+        "RETURN d.id, d.clinic, r.since, t.name, d.ward, d.`ward (folling disease)`"
     )
-    assert kept.to_numpy().tolist() == [["phenylketonuria", "Tuesdays", 2020, "Tyrosinemias"]]
+    assert kept.to_numpy().tolist() == [["phenylketonuria", "Tuesdays", 2020, "Tyrosinemias", 2, 1]]
     assert said_of(kg, "Urea", "Phenylketonuria")[0][1] == "own"
     assert kg.link("uracil", "folling disease", undo=True)["target_id"][0] == "phenylketonuria"
     assert kg.status("edits").empty

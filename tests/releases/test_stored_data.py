@@ -68,7 +68,10 @@ def test_questions_are_answered_with_no_step_by_the_user(opened, tmp_path):
 
 def test_the_users_additions_outlast_a_later_load(opened, tmp_path):
     kg, _ = opened
+    kg.query("MATCH (d:Disease {name: 'Sepsis'}) SET d.incidence = 'common'", write=True)
     cli_rows(kg, "ingest", written(tmp_path, "later.csv", "metabolite,disease", "urea,Sepsis"))
+    set_aside = kg.query("MATCH (d:Disease {name: 'Sepsis'}) RETURN d.own_incidence, d.incidence")
+    assert set_aside.to_numpy().tolist() == [["common", None]]
     own = kg.query(
         "MATCH (:Assay)-[r:DETECTS]->(m), (:Cohort)-[:STUDIES]->(d), "
         "(:Disease {name: 'Tyrosinemia type II'})-[to:MAPS_TO]->(t) "

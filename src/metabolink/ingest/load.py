@@ -28,6 +28,7 @@ from metabolink.store.sources import (
     LINKING_VERSION,
     RECORD_FORMAT,
     RECORD_SOURCES,
+    SET_ASIDE_OWN_PROPERTIES,
     Source,
     has_newer_linking,
     has_newer_reader,
@@ -206,7 +207,7 @@ def _apply(writer: Writer, store: Store, sources: dict[str, Source]) -> None:
     """Store the tables, then change the graph. Cut off in between, any later commit finishes."""
     ensure_schema(writer.graph, constraints())
     rows = [source | _counts(store, slot) for slot, source in sources.items()]
-    store.save(writer, [(RECORD_SOURCES, {"rows": rows}), RECORD_FORMAT])
+    store.save(writer, [(RECORD_SOURCES, {"rows": rows}), SET_ASIDE_OWN_PROPERTIES, RECORD_FORMAT])
     if (restored := synchronise(writer, store)) and not store.was_cut_off:
         more = f" and {len(restored) - NAMES_SHOWN:,} more" * (len(restored) > NAMES_SHOWN)
         listing = ", ".join(restored[:NAMES_SHOWN]) + more

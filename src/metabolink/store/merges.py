@@ -8,11 +8,13 @@ from metabolink.store.source_tables import Store
 from metabolink.store.tables import tuples
 
 # Runs after the sources' own relationships have moved. Training writes its own afresh.
+# Where both nodes have a value, the old one's is kept under a key such as `clinic (pku)`.
 _CARRY_OVER = """
 UNWIND $merges AS merge
 MATCH (old:{label} {{id: merge[0]}}), (new:{label} {{id: merge[1]}})
-FOREACH (key IN [key IN keys(old) WHERE NOT key IN $own AND new[key] IS NULL] |
-    SET new[key] = old[key])
+FOREACH (key IN [key IN keys(old) WHERE NOT key IN $own] |
+    SET new[CASE WHEN new[key] <> old[key] THEN key || ' (' || old.id || ')' ELSE key END]
+        = old[key])
 FOREACH (label IN labels(old) | SET new:$(label))
 WITH old, new
 MATCH (old)-[r]-() WHERE NOT type(r) IN ['PREDICTED', 'SIMILAR_TO']

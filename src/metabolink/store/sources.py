@@ -24,6 +24,20 @@ LINKING_VERSION = 3
 # A user's own nodes may have this label too.
 IS_SOURCE = "s.id IS :: STRING NOT NULL AND (s.checksum IS NOT NULL OR s.state IS NOT NULL)"
 RECORD_SOURCES = "UNWIND $rows AS row MERGE (s:Source {id: row.id}) SET s = row"
+# Format 2 took these keys, under which a user of format 1 may have stored values of their own.
+SET_ASIDE_OWN_PROPERTIES: Statement = (
+    """
+    MATCH (:_Control {id: 'format', version: 1}) MATCH (n:Disease|Gene)
+    FOREACH (key IN [key IN $taken[CASE WHEN n:Gene THEN 'Gene' ELSE 'Disease' END]
+        WHERE n[key] IS NOT NULL] | SET n['own_' || key] = n[key] REMOVE n[key])
+    """,
+    {
+        "taken": {
+            "Disease": ["mondo_id", "aliases", "alt_ids", "twin_of", "incidence"],
+            "Gene": ["aliases"],
+        }
+    },
+)
 RECORD_FORMAT: Statement = (
     "MATCH (c:_Control {id: 'format'}) SET c.version = $version",
     {"version": FORMAT_VERSION},
