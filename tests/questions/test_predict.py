@@ -102,10 +102,15 @@ def test_near_copies_share_a_row_and_leave_room_for_other_ideas():
     assert [(row["metabolite"], row["target"]) for row in merged] == [
         ("PC(16:0/18:1) and 1 like it", "a"),
         ("L-Lactic acid and 1 like it", "a"),
-        ("PE(18:0/19:1)", "a and 1 like it"),
+        ("PE(18:0/19:1)", "a and 1 more"),
         ("D-Glucose", "a"),
         ("D-Galactose", "a"),
     ]
+
+
+def test_the_best_overall_name_each_metabolite_once(demo_kg):
+    names = demo_kg.predict(top=20, merge_near_copies=True)["metabolite"]
+    assert len(names) == names.nunique() == 20 > demo_kg.predict(top=20)["metabolite"].nunique()
 
 
 def test_a_prediction_says_which_way_and_by_which_reaction(demo_kg):

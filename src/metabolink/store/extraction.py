@@ -113,7 +113,8 @@ def _extract(
     if measures:
         data.tested = np.outer([m in measures for m in rows.ids], [d in drugs for d in columns.ids])
     if unlinked:
-        data.candidates = np.array([one in unlinked for one in rows.ids])
+        # A row that is here only for a test link must look like any other without links.
+        data.candidates = data.degrees("rows") == 0
     return data, _dataset(task, rows, columns, hidden)
 
 

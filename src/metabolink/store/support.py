@@ -33,16 +33,14 @@ RETURN id,
 """
 
 
-def target_identities(graph: Graph, ids: list[str], by_term: bool) -> dict[str, str]:
-    """For each disease a value that its twins share, and if `by_term`, all that are on its term."""
+def target_identities(graph: Graph, ids: list[str]) -> dict[str, str]:
+    """For each disease a value that its twins share."""
     query = """
         UNWIND $ids AS id MATCH (d:Disease {id: id})
         OPTIONAL MATCH (twin:Disease {id: d.twin_of})
-        WITH id, coalesce(twin, d) AS first
-        RETURN id, coalesce(
-            head([(first)-[:MAPS_TO]->(t) WHERE $by_term | t.id]), first.omim_id, first.id)
+        WITH id, coalesce(twin, d) AS first RETURN id, coalesce(first.omim_id, first.id)
     """
-    return dict(map(tuple, graph.read(query, ids=ids, by_term=by_term)))
+    return dict(map(tuple, graph.read(query, ids=ids)))
 
 
 def with_support(graph: Graph, run: Run, rows: list[Row]) -> list[Row]:

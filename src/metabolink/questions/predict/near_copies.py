@@ -8,6 +8,7 @@ from metabolink.store.support import Row
 
 _LIPID_CLASS = re.compile(r"([A-Za-z0-9][\w -]*?) ?\((?:[a-zA-Z]-?)?\d+:\d")
 _CONFIGURATION = re.compile(r"\b(?:(?:alpha|beta)-)?(?:dl|[dl])-|\((?:\d*[rs],?|[+/-])+\)-")
+_OTHERS = {"metabolite": "like it", "target": "more"}
 
 
 def merge_near_copies(rows: list[Row], same_target: Mapping[str, str], top: int) -> list[Row]:
@@ -46,4 +47,4 @@ def _family(name: str) -> str:
 
 def _label(first: Row, others: list[Row], end: str) -> str:
     count = len({row[f"{end}_id"] for row in others} - {first[f"{end}_id"]})
-    return f"{first[end]} and {count} like it" if count else str(first[end])
+    return f"{first[end]} and {count} {_OTHERS[end]}" if count else str(first[end])

@@ -126,12 +126,14 @@ def predict(workspace: Workspace, request: Request) -> list[Row]:
 
 def _different_ideas(workspace: Workspace, run: Run, question: Question) -> list[Row]:
     """The answer with near-copies in one row, and further rows in their place."""
-    is_overall = not (question.target or question.metabolite)
     depth = question.top if question.metabolite or question.allowed else max(question.top, run.top)
     while True:
         rows = _answer(workspace, run, replace(question, top=depth, for_merging=True))
         targets = sorted({row["target_id"] for row in rows})
-        same = target_identities(workspace.graph, targets, is_overall) if targets[1:] else {}
+        if question.metabolite:
+            same = target_identities(workspace.graph, targets)
+        else:  # among the best overall, a metabolite is one idea for all its targets
+            same = dict.fromkeys(targets, "")
         merged = merge_near_copies(rows, same, question.top)
         found, listed = (sum(not row["known"] for row in some) for some in (rows, merged))
         if listed >= question.top or found < depth:
