@@ -43,6 +43,7 @@ PER_TENFOLD_INCIDENCE = 0.6
 RAREST, COMMONEST = 1e-8, 1e-4  # incidences
 USUAL_INCIDENCE = 1e-6  # where none is given for a gene's disease that several sources describe
 PER_LOG_PHENOTYPES = 0.1
+TIE_BREAK = 0.005  # of two diseases that are otherwise equal, the one with fewer links leads
 IN_A_STUDY = 0.3  # of the part that sources and phenotypes give; the rest does not apply
 
 SIGNS = {"up": 1, "down": -1}
@@ -98,6 +99,7 @@ def prior(disease: Candidate, is_study: bool) -> float:
     """Well-described diseases are the commoner ones. One person's outliers suggest a gene."""
     sources = len({link.source for link in disease.links})
     described = PER_SOURCE * sources + PER_LOG_PHENOTYPES * math.log1p(disease.phenotype_count)
+    described -= TIE_BREAK * math.log1p(len(disease.links))
     if is_study:
         return IN_A_STUDY * described
     usual = USUAL_INCIDENCE if sources > 1 and disease.genes else RAREST
