@@ -84,7 +84,7 @@ def test_the_default_model_hides_its_examples_under_all_their_names(case):
     folds = list(_folds(doubled(), case, np.random.default_rng(0)))
     assert len(folds) == 6
     for links, _, _ in folds:
-        assert_array_equal(*np.hsplit(links.matrix.toarray(), 2))
+        assert_array_equal(*np.hsplit(links.toarray(), 2))
 
 
 def test_a_link_under_one_name_is_no_test_link_and_no_rival_under_another():

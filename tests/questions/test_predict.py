@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
-from support import cli, cli_rows, written
+from support import cli, cli_rows, edited, written
 
+from metabolink.questions.finder import Finder
 from metabolink.questions.predict.near_copies import merge_near_copies
 
 CAH = "21-hydroxylase deficiency"
@@ -146,3 +147,16 @@ def test_a_mistake_gets_a_short_message(demo_kg, words, message):
     assert (result.exit_code, result.stdout) == (1, "")
     assert message in result.stderr
     assert len(result.stderr.splitlines()) <= 2
+
+
+def test_a_synonym_of_a_broad_term_leads_to_no_disease_that_mondo_keeps_apart(
+    local_kg, demo_files, tmp_path
+):
+    sibling = "Sepiapterin shortage"
+    medic = edited(demo_files / "demo_medic.tsv", tmp_path, "PKU", f"PKU|{sibling}")
+    known = (demo_files / "demo_mondo.obo").read_text("utf-8")
+    mondo = written(tmp_path, "mondo.obo", known, "[Term]", "id: MONDO:9999999", f"name: {sibling}")
+    local_kg.ingest([demo_files / "demo_hmdb.xml", medic, mondo])
+    finder = Finder(local_kg.graph)
+    assert [found.id for found in finder.disease_or_term(sibling)] == ["MESH:D010661"]
+    assert [found.id for found in finder.disease_or_term("PKU")] == ["phenylketonuria"]

@@ -109,6 +109,8 @@ class Finder:
         if len(terms) > 1:
             raise NameNotResolvedError(self.terms.problem(Match(text, terms)))
         mapped = diseases_on_term(self._graph, terms[0].id, METHODS)
+        if term_match.tier == "synonym":
+            mapped = [row for row in mapped if not self._are_apart_in_mondo(text, row[0])]
         if not mapped:
             return [_found(text, terms[0], "DiseaseTerm")]
         best = min(METHODS.index(method) for *_, method in mapped)
@@ -117,6 +119,13 @@ class Finder:
         also = f" Also on that term: {'; '.join(others)}." if others else ""
         note(f"'{text}' is {'; '.join(map(str, found))}, by the term {terms[0]}.{also}")
         return found
+
+    def _are_apart_in_mondo(self, text: str, disease_id: str) -> bool:
+        """MeSH lists several distinct diseases as synonyms of one broad term."""
+        named = {concept.id for concept in self._concepts.match(text).entities}
+        nodes = self.diseases.entities.select(["id", "mondo_id"]).to_pydict()
+        concept = dict(zip(*nodes.values(), strict=True)).get(disease_id)
+        return bool(named and concept and concept not in named)
 
     def _term_through_mondo(self, text: str) -> Match | None:
         """Mondo knows more names and ids than the vocabulary does."""
