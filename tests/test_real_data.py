@@ -26,7 +26,7 @@ def test_everyday_names(real_kg):
         "acetoacetate": "Acetoacetic acid",
         "palmitate (16:0)": "Palmitic acid",
         "fumarate": "Fumaric acid",
-        "Cit": "Citric acid",
+        "citrate": "Citric acid",
         "type 2 diabetes mellitus": "Diabetes mellitus type 2",
         "PKU": "Phenylketonuria",
         "MSUD": "Maple syrup urine disease",

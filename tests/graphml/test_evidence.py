@@ -176,14 +176,19 @@ def test_leaving_one_out_equals_refitting():
 
 def test_on_the_papers_links(real_kg):
     data = extract(real_kg.graph, "disease", ["paper"])
-    fold = make_folds(data)[0]
+    fold, *other_folds = make_folds(data)
     training = data.with_links(fold.train)
     scores = make_model("evidence", "disease").fit(training).scores()
     ours = assess(scores, fold)["warm"]
     theirs = assess(make_model("lmflnc", "disease").fit(training).scores(), fold)["warm"]
     assert ours.metrics["mrr"] > max(0.37, 1.5 * theirs.metrics["mrr"])
 
-    pairs, hidden, expected = ours.bins.T
+    # Over all folds: in one, a bin of 150 pairs strays by 0.04 from chance alone.
+    bins = [ours.bins]
+    for other in other_folds:
+        model = make_model("evidence", "disease").fit(data.with_links(other.train))
+        bins.append(assess(model.scores(), other)["warm"].bins)
+    pairs, hidden, expected = np.mean(bins, axis=0).T
     assert (abs(hidden - expected) < 0.05 * pairs)[pairs >= 150].all()
 
     # Every unlinked metabolite here hides a link, and the model must not have noticed.

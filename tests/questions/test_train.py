@@ -40,7 +40,8 @@ def test_a_stale_run_stays_readable_but_gives_no_fresh_scores(kg, demo_files, tm
     assert "stale: lab changed" in cli(kg, "predict", "--disease", CAH).stderr
     assert kg.predict(disease=CAH).at[0, "listed_under"] == "lab"
     command = "metabolink train disease --model nrlmf --exclude alkaptonuria --set rank=8"
-    with pytest.raises(NotReadyError, match=command):
+    assert command in cli(kg, "predict", "--disease", CAH, "--known").stderr
+    with pytest.raises(NotReadyError, match=r"train\('disease', model='nrlmf'"):
         kg.predict(disease=CAH, known=True)
     kg.forget("lab")
     assert set(kg.status("runs")["state"]) == {"current"}
@@ -54,8 +55,8 @@ def test_a_stale_run_stays_readable_but_gives_no_fresh_scores(kg, demo_files, tm
 def test_a_table_that_remaps_a_disease_makes_runs_stale(local_kg, demo_files, tmp_path):
     local_kg.ingest([demo_files / "demo_hmdb.xml", demo_files / "demo_medic.tsv"])
     local_kg.train(model="degree", links="hmdb")
-    apart = written(tmp_path, "apart.csv", "metabolite,disease", "tyrosine,PKU")
-    assert "PKU (on the same term as " in cli(local_kg, "ingest", apart).stderr
+    local_kg.ingest(written(tmp_path, "synonym.csv", "metabolite,disease", "tyrosine,PKU"))
+    assert ("HMDB0000158", "phenylketonuria") in pairs(local_kg, "(a)-[:ASSOCIATED_WITH]->(b)")
     assert "On the same term" in cli(local_kg, "predict", "--disease", "PKU").stderr
     assert local_kg.status("runs").at[0, "state"] == "current"
     rows = ("metabolite,disease,mesh_id", "tyrosine,alkaptonuria,D020176")
@@ -84,7 +85,9 @@ def test_a_run_that_lost_its_links_is_stale(local_kg, demo_files):
 
 
 def test_a_link_known_under_a_twin_is_not_new(local_kg, demo_files, tmp_path):
-    twin = written(tmp_path, "lab.csv", "metabolite,disease,omim_id", "cortisol,CAH,201910")
+    # Two names that one table keeps apart stay two nodes.
+    rows = (f"aldosterone,{CAH},201910", "cortisol,CAH,201910")
+    twin = written(tmp_path, "lab.csv", "metabolite,disease,omim_id", *rows)
     local_kg.ingest([demo_files, twin])
     local_kg.train("disease", model="lmflnc")
     assert pairs(local_kg, f"(a {{name: 'Cortisol'}})-[:PREDICTED]->(b {{id: '{CAH}'}})") == []

@@ -11,8 +11,8 @@ def agree_on_lin_and_jaccard(kg, links=None, samples=12):
     data, random = kg.dataset(links=links), np.random.default_rng(0)
     terms, genes = data.columns.all_terms, data.rows.all_genes
     placed = [t for t in data.columns.terms if t >= 0 and terms.ancestors[[t]].nnz > 1]
-    by_lin = RECIPES["lin"].query.replace("'MESH:D010661'", "$a").replace("'MESH:D008375'", "$b")
-    by_go = RECIPES["jaccard"].query.replace("'CYP21A2'", "$a").replace("'CYP11B1'", "$b")
+    by_lin = RECIPES["lin"].query.replace('"MESH:D010661"', "$a").replace('"MESH:D008375"', "$b")
+    by_go = RECIPES["jaccard"].query.replace('"CYP21A2"', "$a").replace('"CYP11B1"', "$b")
     annotated = np.flatnonzero(np.diff(genes.go.indptr))
     seen = []
     for _ in range(samples):
