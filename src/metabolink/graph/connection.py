@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar
 import neo4j
 from neo4j import exceptions
 
-from metabolink.errors import DatabaseError, MetabolinkError
+from metabolink.errors import DatabaseError
 
 FORMAT_VERSION = 2
 RETRY_SECONDS = 5
@@ -120,7 +120,7 @@ class Graph:
             before = self.swap_count()
             try:
                 result = reading()
-            except MetabolinkError:
+            except Exception:  # half a commit can break a reader in any way
                 self.swap_count()  # a failed transaction leaves no bookmark
                 if self.swap_count() == before:
                     raise
