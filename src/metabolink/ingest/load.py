@@ -42,6 +42,7 @@ from metabolink.store.sync import (
     worth_importing,
 )
 from metabolink.store.tables import Tables
+from metabolink.wording import first_few
 
 
 def ingest(
@@ -209,8 +210,7 @@ def _apply(writer: Writer, store: Store, sources: dict[str, Source]) -> None:
     rows = [source | _counts(store, slot) for slot, source in sources.items()]
     store.save(writer, [(RECORD_SOURCES, {"rows": rows}), SET_ASIDE_OWN_PROPERTIES, RECORD_FORMAT])
     if (restored := synchronise(writer, store)) and not store.was_cut_off:
-        more = f" and {len(restored) - NAMES_SHOWN:,} more" * (len(restored) > NAMES_SHOWN)
-        listing = ", ".join(restored[:NAMES_SHOWN]) + more
+        listing = first_few(restored, NAMES_SHOWN)
         note(f"Deleted through Cypher, and put back because this load needs it: {listing}.")
     store.finish(writer, FINISH_CHANGE)
 

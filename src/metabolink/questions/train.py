@@ -21,7 +21,7 @@ from metabolink.graphml.data import Axis, Dataset
 from metabolink.graphml.evidence.reasons import best_reasons
 from metabolink.graphml.models import DEFAULT_MODEL, make_model, model_class
 from metabolink.graphml.models.base import Model
-from metabolink.graphml.ranking import best_in_rows, ranks, rounded
+from metabolink.graphml.ranking import best_in_rows, cells_of, ranks, rounded
 from metabolink.graphml.scoring import score_pairs
 from metabolink.graphml.serialization import dump_model
 from metabolink.graphml.similarity import nearest_neighbours
@@ -42,7 +42,6 @@ from metabolink.store.inputs import (
 )
 from metabolink.store.links import Neighbours, rejected_pairs, scored_targets, write_back
 from metabolink.store.runs import METABOLITE_TOP, MODEL_VERSION, TARGET_TOP, Run, stored_runs
-from metabolink.store.sides import positions
 from metabolink.store.sources import consistent_read, require_finished
 from metabolink.wording import call, option
 
@@ -234,11 +233,8 @@ def _predictions(
     model: Model, top: int, metabolite_top: int, rejected: set[tuple[str, str]]
 ) -> pa.Table:
     pairs = score_pairs(model)
-    data, scores, settled = model.data_, pairs.scores, pairs.known.copy()
-    row_at, column_at = positions(data.rows.ids), positions(data.columns.ids)
-    for row, column in rejected:
-        if row in row_at and column in column_at:
-            settled[row_at[row], column_at[column]] = True
+    data, scores = model.data_, pairs.scores
+    settled = pairs.known | cells_of(data, rejected)
     if not np.isfinite(scores).all():
         raise InputError(f"{model.name} diverged with these settings. Nothing was changed.")
     rank = ranks(scores, settled)
