@@ -30,6 +30,10 @@ class NotReadyError(MetabolinkError):
     """An earlier step, such as ingest or train, has to run first."""
 
 
+class UnfinishedChangeError(NotReadyError):
+    """The graph is part old and part new: a change to it is under way, or was cut off."""
+
+
 class DownloadError(MetabolinkError):
     """A file could not be fetched whole."""
 

@@ -26,6 +26,7 @@ from metabolink.api.conversions import (
     names,
     optional_path,
 )
+from metabolink.errors import UnfinishedChangeError
 from metabolink.graph.connection import Address
 from metabolink.notes import note
 from metabolink.questions import load, status
@@ -39,11 +40,14 @@ if TYPE_CHECKING:
     from metabolink.graphml.data import Dataset
     from metabolink.graphml.evaluation.study import Study
     from metabolink.graphml.models.base import Scorer
+    from metabolink.questions.search import Index
 
 
 @with_notes
 class KnowledgeGraph(Connection):
     """One metabolink database. Get it from `metabolink.connect`."""
+
+    _names: Index | None = None  # of the last whole state, for `search` during a load
 
     def download(
         self, sources: Names | None = None, to: PathLike | None = None, *, replace: bool = False
@@ -177,9 +181,17 @@ class KnowledgeGraph(Connection):
 
     def search(self, text: str, *, kind: str | None = None, top: int = 10) -> pd.DataFrame:
         """The diseases, metabolites, genes, drugs and measures that a text names or begins."""
-        from metabolink.questions.search import COLUMNS, search
+        from metabolink.questions.search import COLUMNS, index_of, search
 
-        return frame(self._ask(lambda w: search(w, text, kind, checked_top(top))), COLUMNS)
+        ask = partial(search, text=text, kind=kind, top=checked_top(top))
+        try:
+            self._names, rows = self._ask(lambda w: (index_of(w), ask(index_of(w), w.finder)))
+        except UnfinishedChangeError:
+            if self._names is None:
+                raise
+            note("A change to the data is unfinished, so these names are from before it.")
+            rows = ask(self._names, None)
+        return frame(rows, COLUMNS)
 
     def links(self, name: str, *, kind: str | None = None) -> pd.DataFrame:
         """One entity's known links. `attrs["entity"]` has its own properties."""

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache, partial
+from itertools import repeat
 from typing import Any
 
 from metabolink.graph.connection import Graph
 from metabolink.questions.workspace import Workspace
-from metabolink.store.entities import known_links, properties
+from metabolink.store.entities import LinksAlike, known_links, properties
 
 Facts = dict[str, Any]
 Row = tuple[object, ...]
@@ -37,26 +38,26 @@ def entity_links(workspace: Workspace, name: str, kind: str | None) -> tuple[Fac
 
 def _links(graph: Graph, label: str, entity_id: str) -> list[Row]:
     """First those that most sources list, and of those the signed."""
-    by_other = defaultdict(list)
-    for other_label, other_id, other, *link in known_links(graph, label, entity_id):
-        by_other[KINDS[other_label], other_id, other].append(link)
-    ordered = sorted(
-        by_other.items(),
-        key=lambda pair: (-len(pair[1]), not any(link[1] for link in pair[1]), pair[0][2].lower()),
-    )
-    return [(*other, *_summary(links)) for other, links in ordered]
+    groups = known_links(graph, label, entity_id)
+    groups_of: dict[tuple[str, str, str], tuple[int, ...]] = defaultdict(tuple)
+    for number, group in enumerate(groups):
+        for other in zip(repeat(KINDS[group.label]), group.ids, group.names):
+            groups_of[other] += (number,)
+    summaries = {own: _summary([groups[n] for n in own]) for own in set(groups_of.values())}
+    places = {own: (-len(own), direction is None) for own, (direction, *_) in summaries.items()}
+    ordered = sorted(groups_of.items(), key=lambda pair: (places[pair[1]], pair[0][2].lower()))
+    return [other + summaries[own] for other, own in ordered]
 
 
-def _summary(links: list[list[Any]]) -> Row:
+def _summary(links: list[LinksAlike]) -> Row:
     """What all sources together say of a pair."""
-    sources, directions, up_in, down_in, frequencies = zip(*links, strict=True)
-    stated = set(filter(None, directions))
+    stated = {link.direction for link in links if link.direction}
     return (
         "both" if len(stated) > 1 else next(iter(stated), None),
-        _joined(fluid for fluids in up_in for fluid in fluids or ()),
-        _joined(fluid for fluids in down_in for fluid in fluids or ()),
-        max((one for one in frequencies if one is not None), default=None),
-        _joined(sources),
+        _joined(fluid for link in links for fluid in link.up_in or ()),
+        _joined(fluid for link in links for fluid in link.down_in or ()),
+        max((link.frequency for link in links if link.frequency is not None), default=None),
+        _joined(link.source for link in links),
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -74,13 +74,22 @@ class Index:
         return sorted(rows, key=lambda row: row["order"])
 
 
-def search(workspace: Workspace, text: str, kind: str | None, top: int) -> list[Row]:
-    """`exact` marks what the other questions take this text to mean."""
-    text, finder = text.strip()[:LONGEST_NAME], workspace.finder
-    index = workspace.cached("search", lambda: Index(workspace.graph, finder))
-    if not text:
+def index_of(workspace: Workspace) -> Index:
+    return workspace.cached("search", lambda: Index(workspace.graph, workspace.finder))
+
+
+def search(index: Index, finder: Finder | None, text: str, kind: str | None, top: int) -> list[Row]:
+    """`exact` marks what the other questions take this text to mean.
+
+    Without a finder, no row is exact and the graph is not read.
+    """
+    if not (text := text.strip()[:LONGEST_NAME]):
         return []
-    candidates = [*_resolved(finder, index, text), *index.completing(text)]
+    resolved = _resolved(finder, index, text) if finder else ()
+    return _distinct([*resolved, *index.completing(text)], index, kind)[:top]
+
+
+def _distinct(candidates: Iterable[Row], index: Index, kind: str | None) -> list[Row]:
     rows = []
     seen: set[tuple[str, str]] = set()
     for row in candidates:
@@ -90,7 +99,7 @@ def search(workspace: Workspace, text: str, kind: str | None, top: int) -> list[
             is_name = row["matched"].lower() == row["name"].lower()
             rows.append(row | {"kind": own, "matched": None if is_name else row["matched"]})
         seen |= same
-    return rows[:top]
+    return rows
 
 
 def _resolved(finder: Finder, index: Index, text: str) -> Iterator[Row]:

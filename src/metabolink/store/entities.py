@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from metabolink.graph.connection import Graph
 from metabolink.store.edits import has_id, name_of
@@ -19,38 +19,46 @@ _KNOWN = {
 _OTHER_LABELS = [*_KNOWN, "Marker", "Reaction"]
 
 
+class LinksAlike(NamedTuple):
+    """Links that differ only in their other end. A disease's 20,000 make a few dozen of these."""
+
+    label: str
+    ids: list[str]
+    names: list[str]
+    source: str | None
+    direction: str | None
+    up_in: list[str] | None
+    down_in: list[str] | None
+    frequency: float | None
+
+
 def properties(graph: Graph, label: str, entity_id: str) -> dict[str, Any]:
-    """A disease also gets its term's definition and its twins. Empty if the node is gone."""
+    """A disease also gets its twins, and its term with a definition. Empty if the node is gone."""
     query = f"""
         MATCH (n:{label} {{id: $id}})
-        RETURN properties(n), head([(n)-[:MAPS_TO]->(term) | term.definition]),
+        RETURN properties(n), head([(n)-[:MAPS_TO]->(t) | t {{term: t.name, .definition}}]),
             COLLECT {{ MATCH (twin:Disease) WHERE n:Disease AND twin <> n AND {has_id("twin")}
                 AND coalesce(twin.twin_of, twin.id) = coalesce(n.twin_of, n.id)
                 RETURN {{id: twin.id, name: {name_of("twin")}}} }}
     """
-    for own, definition, twins in graph.read(query, id=entity_id):
-        return {"definition": definition, **own, "twins": twins}
+    for own, term, twins in graph.read(query, id=entity_id):
+        return {"definition": None, **(term or {}), **own, "twins": twins}
     return {}
 
 
-def known_links(graph: Graph, label: str, entity_id: str) -> list[list[Any]]:
-    """Label, id, name, source, direction, up_in, down_in and frequency, for each link and source.
-
-    Genes that CTD only infers for a disease are left out.
-    """
+def known_links(graph: Graph, label: str, entity_id: str) -> list[LinksAlike]:
+    """Genes that CTD only infers for a disease are left out."""
     query = f"""
         MATCH (:{label} {{id: $id}})-[r:{_KNOWN[label]}]-(other:{"|".join(_OTHER_LABELS)})
         WHERE {has_id("other")} AND (r.inference_score IS NULL OR r.direct_evidence IS NOT NULL)
-        RETURN collect([
-            [label IN labels(other) WHERE label IN $labels][0], other.id,
-            coalesce(toStringOrNull(other.equation), {name_of("other")}),
-            coalesce(toStringOrNull(r.source), CASE WHEN r:ASSOCIATED_WITH THEN 'Cypher' END),
+        WITH labels(other) AS own, type(r) AS type, properties(r) AS r, collect(other) AS others
+        RETURN [label IN own WHERE label IN $labels][0], [other IN others | other.id],
+            [other IN others | coalesce(toStringOrNull(other.equation), {name_of("other")})],
+            coalesce(toStringOrNull(r.source), CASE type WHEN 'ASSOCIATED_WITH' THEN 'Cypher' END),
             toStringOrNull(r.direction), toStringList([] + r.up_in), toStringList([] + r.down_in),
             toFloatOrNull(r.frequency)
-        ])
     """
-    [(links,)] = graph.read(query, id=entity_id, labels=_OTHER_LABELS)
-    return list(links)
+    return [LinksAlike(*row) for row in graph.read(query, id=entity_id, labels=_OTHER_LABELS)]
 
 
 def link_counts(graph: Graph, label: str) -> dict[str, int]:

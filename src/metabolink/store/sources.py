@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from metabolink.errors import NameNotResolvedError, NotReadyError
+from metabolink.errors import NameNotResolvedError, UnfinishedChangeError
 from metabolink.graph.connection import FORMAT_VERSION, Graph
 from metabolink.graph.writer import Statement
 from metabolink.store.edits import own_nodes
@@ -88,7 +88,7 @@ def require_finished(graph: Graph) -> None:
     """Refuse to go on from a graph that is part old and part new."""
     busy = [slot for slot, source in stored_sources(graph).items() if source["state"] != "ready"]
     if busy or graph.read("MATCH (p:_Part {current: false}) RETURN 1 LIMIT 1"):
-        raise NotReadyError(
+        raise UnfinishedChangeError(
             f"A change to {', '.join(busy) or 'the mappings'} is under way, or was cut off.\n"
             "Wait for it, or run that ingest, forget, map or link command again to finish it."
         )

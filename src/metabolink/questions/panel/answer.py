@@ -171,7 +171,8 @@ def _ranking(facts: Facts, question: Question, prepared: Prepared, panel: Panel)
         prepared.notes.append(
             f"The atlas covers {covered:,} of the {len(altered):,} altered entries."
         )
-    return Answer(COLUMNS, rows, notes, {"markers": markers, "headline": notes[0]})
+    extras = {"markers": markers, "headline": notes[0], "fdr_limit": FINDING_FDR}
+    return Answer(COLUMNS, rows, notes, extras)
 
 
 def _passing(scored: Scored) -> int:

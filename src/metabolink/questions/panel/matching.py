@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ MATCH_COLUMNS = (
 )
 SHOWN_MATCHES = 5  # entries whose match goes into the notes
 SHOWN_MISSES = 3
+KEPT_TABLES = 4  # matching a table's names takes longer than ranking one of its samples
 
 
 class Matcher:
@@ -38,16 +40,22 @@ class Matcher:
         self.metabolites, self.measures = metabolites, measures
         self._compound_of = dict(measured)
         self._measure_of = {compound.id: measure for measure, compound in measured}
+        self._kept = lru_cache(KEPT_TABLES)(self._match)
 
     def count_known(self, names: Sequence[str]) -> int:
-        matches = self.match([Entry(0, name) for name in names])
+        matches = self._match([Entry(0, name) for name in names])
         return sum(map(matches.is_found, range(len(names))))
 
     def match(
         self, entries: Sequence[Entry], rename: Mapping[str, str | None] | None = None
     ) -> Matches:
         """`rename` says what an entry means, where None leaves it out."""
-        rename = rename or {}
+        return self._kept(tuple(entries), frozenset((rename or {}).items()))
+
+    def _match(
+        self, entries: Sequence[Entry], renamed: Iterable[tuple[str, str | None]] = ()
+    ) -> Matches:
+        rename = dict(renamed)
         texts = [[rename[e.name] or ""] if e.name in rename else e.texts for e in entries]
         analytes = self.metabolites.identify(texts)
         labels = self.measures.match_all({text for group in texts for text in group})
