@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from support import cli, cli_rows, snapshot, written
 
+from metabolink.store.source_tables import Store
+
 ALTERED = ["leucine", "Ile", "valine"]
 OTHERS = ["glucose", "lactate", "alanine", "glutamine", "tyrosine", "phenylalanine", "pyruvate"]
 TABLE = "Metabolite;adj.P.Val;group\n" + "".join(
@@ -85,10 +87,11 @@ def cohort(tmp_path):
     z = np.random.default_rng(0).normal(0, 0.6, (10, 12)).round(3)
     z[3:5, :4] += [[7.125], [-5.375]]
     table = pd.DataFrame(z, ALTERED + OTHERS, [f"Person{n}" for n in range(12)])
-    table.to_csv(tmp_path / "lab.csv")
+    table.to_csv(tmp_path / "Person0 and others.csv")
     known = [*["21-hydroxylase deficiency"] * 4, "Made-up syndrome", *["control"] * 7]
     rows = (f"Person{n},{diagnosis}" for n, diagnosis in enumerate(known))
-    return tmp_path / "lab.csv", written(tmp_path, "known.csv", "sample,diagnosis", *rows)
+    diagnoses = written(tmp_path, "Person0's diagnosis.csv", "sample,diagnosis", *rows)
+    return tmp_path / "Person0 and others.csv", diagnoses
 
 
 def test_a_labs_samples_teach_links_and_nothing_of_them_is_stored(local_kg, demo_files, cohort):
@@ -99,14 +102,17 @@ def test_a_labs_samples_teach_links_and_nothing_of_them_is_stored(local_kg, demo
 
     result = cli(local_kg, "ingest", table, "--diagnoses", known, "--values", "z")
     assert "no disease is known for them: 'Made-up syndrome'" in result.stderr
-    links = local_kg.export("links").query("source == 'lab'")
+    links = local_kg.export("links").query("source == 'diagnosed-samples'")
     assert links[["metabolite", "target", "direction", "frequency"]].values.tolist() == [
         ["D-Glucose", "21-Hydroxylase deficiency", "up", 1],
         ["L-Lactic acid", "21-Hydroxylase deficiency", "down", 1],
     ]
-    assert not [text for text in snapshot(local_kg) if "Person" in text or "Made-up" in text]
+    store = Store(local_kg.graph)
+    tables = [str(store.table(part.owner, part.name).to_pydict()) for part in store.parts()]
+    stored = [*snapshot(local_kg), *tables]
+    assert not [text for text in stored if "Person" in text or "Made-up" in text]
     assert local_kg.panel(table, values="z", diagnoses=known).attrs["found"]["first"] == 1
-    local_kg.forget("lab")
+    local_kg.forget("diagnosed-samples")
     assert snapshot(local_kg) == before
 
 

@@ -28,6 +28,8 @@ from metabolink.wording import counted, option, quoted
 __all__ = ["Question", "as_source", "ask", "learn", "lesson", "reading_options"]
 
 _FILE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".gz", ".zip")
+# A table's name is stored, and that of the samples' file may name a patient.
+_LEARNED_TABLE = "diagnosed-samples.csv"
 
 
 def reading_options(groups: Any, background: Any, diagnoses: Any, **plain: Any) -> Reading:
@@ -98,7 +100,7 @@ def lesson(
 
 
 def learn(workspace: Workspace, question: Question) -> MemoryFile:
-    """The signed links that diagnosed samples teach, as a table under the samples' file name."""
+    """The signed links that diagnosed samples teach, as a table."""
     facts = Facts.of(workspace)
     prepared = answering.prepare(facts, question)
     assert prepared.diagnosed
@@ -115,9 +117,8 @@ def learn(workspace: Workspace, question: Question) -> MemoryFile:
         f"Learned {counted(len(rows), 'link')} of {counted(len(taught), 'disease')} from "
         f"{counted(len(diagnoses), 'diagnosed sample')}. No sample's name or value is stored."
     )
-    assert not isinstance(question.source, list)
     links = pd.DataFrame(rows).assign(fluid=prepared.fluid).to_csv(index=False)
-    return MemoryFile(question.source.name, links.encode())
+    return MemoryFile(_LEARNED_TABLE, links.encode())
 
 
 def _sources(workspace: Workspace) -> list[dict[str, Any]]:
