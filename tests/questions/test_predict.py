@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from support import cli, cli_rows, edited, written
 
-from metabolink.questions.finder import Finder
+from metabolink.errors import NameNotResolvedError
 from metabolink.questions.predict.near_copies import merge_near_copies
 
 CAH = "21-hydroxylase deficiency"
@@ -149,14 +149,31 @@ def test_a_mistake_gets_a_short_message(demo_kg, words, message):
     assert len(result.stderr.splitlines()) <= 2
 
 
-def test_a_synonym_of_a_broad_term_leads_to_no_disease_that_mondo_keeps_apart(
-    local_kg, demo_files, tmp_path
-):
-    sibling = "Sepiapterin shortage"
-    medic = edited(demo_files / "demo_medic.tsv", tmp_path, "PKU", f"PKU|{sibling}")
+def test_a_synonym_of_a_broad_term_beats_no_diseases_own_name(local_kg, demo_files, tmp_path):
+    def found(text):
+        return [one.id for one in local_kg.workspace.finder.disease_or_term(text)]
+
+    synonyms = "PKU|Sepiapterin shortage|Pterinosis"
+    medic = edited(demo_files / "demo_medic.tsv", tmp_path, "PKU", synonyms)
+    rows = ("urea,Pterinosis type 1", "urea,Pterinosis type 2", "urea,Feline pterinosis")
+    own = written(tmp_path, "own.csv", "metabolite,disease", *rows)
+    local_kg.ingest([demo_files / "demo_hmdb.xml", medic, own])
+    subtypes = ["pterinosis type 1", "pterinosis type 2"]
+    assert found("Sepiapterin shortage") == ["phenylketonuria"]  # only Mondo knows better
+    local_kg.map("phenylketonuria", None)
+    assert found("Pterinosis") == subtypes
+    local_kg.map("phenylketonuria", undo=True)
+
+    concepts = [
+        ["id: MONDO:9999990", "name: sepiapterin shortage"],
+        ["id: MONDO:9999991", "name: pterinosis"],
+        ["id: MONDO:9999992", "name: pterinosis type 1", "is_a: MONDO:9999991"],
+        ["id: MONDO:9999993", "name: pterinosis type 2", "is_a: MONDO:9999991"],
+    ]
     known = (demo_files / "demo_mondo.obo").read_text("utf-8")
-    mondo = written(tmp_path, "mondo.obo", known, "[Term]", "id: MONDO:9999999", f"name: {sibling}")
-    local_kg.ingest([demo_files / "demo_hmdb.xml", medic, mondo])
-    finder = Finder(local_kg.graph)
-    assert [found.id for found in finder.disease_or_term(sibling)] == ["MESH:D010661"]
-    assert [found.id for found in finder.disease_or_term("PKU")] == ["phenylketonuria"]
+    stanzas = ("\n".join(["\n[Term]", *concept]) for concept in concepts)
+    local_kg.ingest(written(tmp_path, "mondo.obo", known, *stanzas))
+    assert found("Pterinosis") == subtypes
+    assert found("PKU") == found("MESH:D010661") == ["phenylketonuria"]
+    with pytest.raises(NameNotResolvedError, match=r"The term Phenylketonurias .* lists it"):
+        found("Sepiapterin shortage")

@@ -24,6 +24,8 @@ from metabolink.names.spelling import as_written, folded
 
 # An unlisted abbreviation of fewer letters, such as PD, means something else to most people.
 FEWEST_LETTERS = 4
+_GROWTH = re.compile(r"\b(cancer|neoplasm)", re.IGNORECASE)
+_GREEK_PLURAL = re.compile(r"oses\b", re.IGNORECASE)
 _GENE_DEFECT = re.compile(
     r"(\S+)(?:[ -](?:gene|deficiency|def\.?|defect|mutation))*", re.IGNORECASE
 )
@@ -72,6 +74,14 @@ class DiseaseResolver(Resolver):
     def other_ids(self, disease: Entity) -> list[str]:
         return self.entities["alt_ids"][self._rows()[disease.id]].as_py() or []
 
+    def with_words(self, text: str) -> list[Entity]:
+        """Those whose own name has every word of the text, and more."""
+        wanted = set(name_key(text).split())
+        if not _is_long(" ".join(wanted)):
+            return []
+        names = self._candidates("name", {" ".join(wanted)})
+        return self.entities_at(row for name, row in names if wanted < set(name_key(name).split()))
+
     def _settled(self, match: Match) -> Match:
         if match.tier == "abbreviation" and (refusal := question(match.text)):
             return Match(match.text, refusal=refusal)
@@ -119,16 +129,25 @@ class DiseaseResolver(Resolver):
     def _by_key(
         self, column: str, key_of: Callable[[str], str], wanted: set[str]
     ) -> dict[str, set[int]]:
-        values = self._lookup.values(column)
-        # Keys are slow to make, so only texts with the start of a key's longest word get one.
-        starts = {max(key.split(), key=len)[:4] for key in wanted}
-        pattern = "|".join(sorted(starts)).replace("e", "[ao]?e").replace("f", "(f|ph)")
-        hits = values.filter(pc.match_substring_regex(values["value"], pattern + r"|[^\x00-\x7f]"))
         found = defaultdict(set)
-        for value, row in zip(*hits.to_pydict().values(), strict=True):
+        for value, row in self._candidates(column, wanted):
             if (key := key_of(value)) in wanted:
                 found[key].add(row)
         return found
+
+    def _candidates(self, column: str, keys: set[str]) -> Iterable[tuple[str, int]]:
+        """Keys are slow to make, so only texts with the start of a key's longest word get one."""
+        values = self._lookup.values(column)
+        starts = {max(key.split(), key=len)[:4] for key in keys}
+        pattern = "|".join(sorted(starts)).replace("e", "[ao]?e").replace("f", "(f|ph)")
+        hits = values.filter(pc.match_substring_regex(values["value"], pattern + r"|[^\x00-\x7f]"))
+        return zip(*hits.to_pydict().values(), strict=True)
+
+
+def are_said_alike(first: str, second: str) -> bool:
+    """They differ only in manner of speech, as "skin cancer" and "Skin Neoplasms" do."""
+    plain = (_GREEK_PLURAL.sub("osis", _GROWTH.sub("tumor", name)) for name in (first, second))
+    return len(set(map(_loose_key, plain))) == 1
 
 
 def _loose_key(name: str) -> str:

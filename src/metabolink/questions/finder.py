@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -12,14 +13,18 @@ from metabolink.graph.connection import Graph
 from metabolink.graphml.tasks import task_named
 from metabolink.ingest.linking.diseases import METHODS
 from metabolink.names import entities as names
-from metabolink.names.diseases import DiseaseResolver, concept_resolver
+from metabolink.names.concepts import Vocabulary
+from metabolink.names.disease_words import usual_meanings
+from metabolink.names.diseases import DiseaseResolver, are_said_alike, concept_resolver
 from metabolink.names.entities import Entity, Match, MetaboliteResolver, Resolver
 from metabolink.names.spelling import folded
 from metabolink.notes import note
 from metabolink.store.mappings import diseases_of_gene, diseases_on_term, others_on_same_term
 from metabolink.store.reactions import enzyme_genes, find_gene
 from metabolink.store.source_tables import Store
+from metabolink.store.tables import tuples
 
+MOST_SUBTYPES = 3  # that answer for their group; of more, the user chooses one
 _CLOSE_SYMBOL = 0.7  # the likeness from which a gene is suggested
 
 
@@ -49,7 +54,7 @@ class Finder:
         return names.drug_resolver(self._store.nodes("Drug"), by_class=True)
 
     @cached_property
-    def diseases(self) -> Resolver:
+    def diseases(self) -> DiseaseResolver:
         return DiseaseResolver(self._store.nodes("Disease"), partial(diseases_of_gene, self._graph))
 
     @cached_property
@@ -59,6 +64,14 @@ class Finder:
     @cached_property
     def _concepts(self) -> DiseaseResolver:
         return concept_resolver(self._store.table("mondo", "concept_rows"))
+
+    @cached_property
+    def _mondo(self) -> Vocabulary:
+        return Vocabulary(self._store.table("mondo", "concept_rows"))
+
+    @cached_property
+    def _mondo_ids(self) -> dict[str, str | None]:
+        return dict(tuples(self.diseases.entities, "id", "mondo_id"))
 
     def metabolite(self, text: str) -> Found:
         return _found(text, self.metabolites.one(text), "Metabolite")
@@ -96,8 +109,11 @@ class Finder:
                 note(f"On the same term, with links of their own: {'; '.join(alike)}.")
             return [disease]
         term_match = self.terms.match(text)
-        if len(term_match.entities) != 1:
-            term_match = self._term_through_mondo(text) or term_match
+        if len(term_match.entities) != 1 or _may_be_narrower(term_match):
+            own_term = self._term_through_mondo(text)
+            if not own_term and (subtypes := self._subtypes(text, term_match.entities)):
+                return subtypes
+            term_match = own_term or self._unless_another_disease(term_match)
         terms = term_match.entities
         if not terms and self.drugs.match(text).entities:
             raise NameNotResolvedError(f"'{text}' is a drug, not a disease.")
@@ -120,22 +136,63 @@ class Finder:
         note(f"'{text}' is {'; '.join(map(str, found))}, by the term {terms[0]}.{also}")
         return found
 
+    def _concept(self, text: str) -> Entity | None:
+        found = self._concepts.match(text).entities
+        return found[0] if len(found) == 1 else None
+
     def _are_apart_in_mondo(self, text: str, disease_id: str) -> bool:
         """MeSH lists several distinct diseases as synonyms of one broad term."""
         named = {concept.id for concept in self._concepts.match(text).entities}
-        nodes = self.diseases.entities.select(["id", "mondo_id"]).to_pydict()
-        concept = dict(zip(*nodes.values(), strict=True)).get(disease_id)
+        concept = self._mondo_ids.get(disease_id)
         return bool(named and concept and concept not in named)
 
     def _term_through_mondo(self, text: str) -> Match | None:
         """Mondo knows more names and ids than the vocabulary does."""
-        found = self._concepts.match(text).entities
-        if len(found) != 1:
+        if not (concept := self._concept(text)):
             return None
-        mesh_ids = [one for one in self._concepts.other_ids(found[0]) if one.startswith("MESH:")]
-        matches = self.terms.match_all([*mesh_ids, found[0].name]).values()
-        unknown = Match(text, refusal=f"{found[0]}, of which no loaded source says anything")
-        return next((match for match in matches if len(match.entities) == 1), unknown)
+        mesh_ids = [one for one in self._concepts.other_ids(concept) if one.startswith("MESH:")]
+        matches = self.terms.match_all([*mesh_ids, concept.name]).values()
+        return next((m for m in matches if len(m.entities) == 1 and not _may_be_narrower(m)), None)
+
+    def _subtypes(self, text: str, terms: Sequence[Entity]) -> list[Found]:
+        """The diseases that bear a group's name, as "sialidosis type 2" does.
+
+        Without Mondo's word, a name has to say "type", and no disease may be the term itself.
+        """
+        if concept := self._concept(text):
+            bearers = self.diseases.with_words(concept.name)
+            above = {one: self._mondo.ancestors(self._mondo_ids[one.id] or "") for one in bearers}
+            kinds = [one for one in bearers if concept.id in above[one]]
+            concepts = {self._mondo_ids[one.id] for one in kinds}
+            kinds = [one for one in kinds if concepts.isdisjoint(above[one])]
+        elif len(terms) == 1 and not self._has_own_disease(terms[0]):
+            subtype = re.compile(rf"{re.escape(folded(text))},? (\S+ )?type\b", re.IGNORECASE)
+            kinds = [one for one in self.diseases.with_words(text) if subtype.match(one.name)]
+        else:
+            return []
+        if len(kinds) > MOST_SUBTYPES:
+            raise NameNotResolvedError(self.diseases.problem(Match(text, kinds)))
+        if len(kinds) < 2:  # one alone would pass for the whole group
+            return []
+        note(f"'{text}' is a group. Of it, the sources have {'; '.join(map(str, kinds))}.")
+        return [Found(one.id, one.name, "Disease") for one in kinds]
+
+    def _has_own_disease(self, term: Entity) -> bool:
+        methods = {method for *_, method in diseases_on_term(self._graph, term.id, METHODS)}
+        return not methods.isdisjoint(("user", "mesh", "name"))
+
+    def _unless_another_disease(self, match: Match) -> Match:
+        """A disease that Mondo knows is not the broader term that lists it among its synonyms."""
+        if not (concept := self._concept(match.text)):
+            return match
+        text, refusal = match.text, f"{concept}, of which no loaded source says anything"
+        if len(match.entities) != 1:
+            match = self.terms.match(concept.name)
+        if len(match.entities) == 1:
+            if self._concept(match.entities[0].id) in (None, concept):
+                return match
+            refusal += f".\nThe term {match.entities[0]} lists it. To use that term, give its id"
+        return Match(text, refusal=refusal)
 
     def disease(self, text: str) -> Found:
         """As `disease_or_term`, where only one will do."""
@@ -184,6 +241,12 @@ class Finder:
         near = self.metabolites.suggestions(text, also)
         hint = f"\nDid you mean: {'; '.join(near)}?" if near else ""
         raise NameNotResolvedError(f"No disease, drug or metabolite matches '{text}'.{hint}")
+
+
+def _may_be_narrower(match: Match) -> bool:
+    """Than its one term: MeSH lists a term's subtypes among its synonyms."""
+    is_synonym = match.tier == "synonym" and not usual_meanings(match.text)
+    return is_synonym and not are_said_alike(match.text, match.entities[0].name)
 
 
 def _found(text: str, entity: Entity, label: str) -> Found:
