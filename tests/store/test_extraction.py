@@ -1,9 +1,13 @@
+from itertools import compress
+
 import numpy as np
 import pytest
 from support import edited, written
 
 from metabolink.figures.cookbook import RECIPES
 from metabolink.graphml.similarity import gene_jaccard, lin
+from metabolink.store.extraction import extract, extract_pair_of_sources
+from metabolink.store.sides import metabolite_ids
 
 
 def agree_on_lin_and_jaccard(kg, links=None, samples=12):
@@ -43,6 +47,23 @@ def test_the_matrix_holds_the_graphs_links(demo_kg):
             (data.rows.ids[r], data.columns.ids[c]) for r, c in zip(rows, columns, strict=True)
         }
         assert found == set(zip(listed["metabolite_id"], listed["target_id"], strict=True))
+
+
+def test_a_row_that_only_a_test_link_brings_looks_like_any_without_links(
+    local_kg, demo_files, tmp_path
+):
+    local_kg.ingest(demo_files)
+    usual = extract(local_kg.graph, "disease", ["hmdb"], candidates=True)
+    absent = min(metabolite_ids(local_kg.graph).difference(usual.rows.ids))
+    local_kg.ingest(written(tmp_path, "new.csv", "metabolite,disease", f"{absent},Alkaptonuria"))
+    data, hidden = extract_pair_of_sources(local_kg.graph, "disease", ["hmdb"], "new")
+    assert [data.rows.ids[row] for row in hidden.links.nonzero()[0]] == [absent]
+
+    def candidates(of):
+        return set(compress(of.rows.ids, of.candidates))
+
+    assert candidates(usual)
+    assert candidates(data) == candidates(usual) | {absent}
 
 
 def test_alternative_ids_are_resolved(kg, demo_files, tmp_path):
