@@ -19,6 +19,7 @@ from metabolink.graph.server import LocalServer
 from metabolink.graph.writer import Writer, ensure_schema, unique_ids
 from metabolink.store.compare import among, differing
 from metabolink.store.merges import carry_over
+from metabolink.store.own_properties import put_back, set_aside
 from metabolink.store.schema import LINKS, NODES, SHARED_TYPES
 from metabolink.store.source_tables import Key, Store
 
@@ -63,11 +64,13 @@ def synchronise(writer: Writer, store: Store) -> list[str]:
     run_jobs(writer, "Writing nodes", [put for put, _ in nodes])
     # Filling an index in one go is quicker than updating it node by node.
     ensure_schema(writer.graph, SEARCH_INDEX)
+    has_set_aside = set_aside(writer, store, {key: stale for key, (_, stale) in changes.items()})
     # Deletions side by side would deadlock.
     run_jobs(writer, "Removing relationships", removals, lanes=1)
     run_jobs(writer, "Writing relationships", additions)
     carry_over(writer, store)
     run_jobs(writer, "Removing nodes", [delete for _, delete in nodes], lanes=1)
+    put_back(writer, with_note=has_set_aside)
     writer.graph.read("CALL db.awaitIndexes(3600)")
     return [one for ids in deleted.values() for one in ids.to_pylist()]
 
