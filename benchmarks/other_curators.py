@@ -22,6 +22,7 @@ from metabolink.graphml.twins import column_groups, under_any_name
 from metabolink.store import sides
 from metabolink.store.extraction import extract
 from metabolink.store.inputs import known_links
+from metabolink.store.mappings import twins_in_graph
 
 CURATORS = ("hpo-annotations", "diem")
 PLAIN = "evidence, plain"  # without reactions, phenotypes, and the genes that come with them
@@ -51,10 +52,10 @@ def new_links(graph, data, source):
 
 
 def enzyme_defects(graph, data):
-    twins = sides.twins(graph)
-    in_hmdb = {twins[one] for one in data.columns.ids}
+    twins = twins_in_graph(graph)
+    in_hmdb = {name for one in data.columns.ids for name in twins.get(one, [one])}
     records = graph.read(ENZYME_DEFECTS, curators=list(CURATORS), routine=sorted(ROUTINE))
-    return {disease: set(found) for disease, found in records if twins[disease] not in in_hmdb}
+    return {disease: set(found) for disease, found in records if disease not in in_hmdb}
 
 
 def figures(pairs, links):

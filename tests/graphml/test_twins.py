@@ -12,7 +12,13 @@ from synthetic import disease_data, ones
 from metabolink.errors import InputError
 from metabolink.graphml.evaluation.splits import folds_of_test_links, make_folds
 from metabolink.graphml.evidence.examples import _folds
-from metabolink.graphml.twins import Identity, twin_numbers
+from metabolink.names.twins import Identity, find_twins
+
+
+def twin_numbers(identities):
+    twins = find_twins(identities)
+    firsts = [twins.get(one.id, [one.id])[0] for one in identities]
+    return np.unique_inverse(firsts).inverse_indices
 
 
 def hmdb(omim_id, term, method):

@@ -1,10 +1,14 @@
 """`link`, `map --undo`, and what a merge of two diseases keeps."""
 
 import pytest
-from support import cli_rows, written
+from support import cli_rows, edited, pairs, snapshot, written
 
 from metabolink.errors import InputError
+from metabolink.ingest.linking.diseases import twins_in_tables
+from metabolink.store.mappings import twins_in_graph
+from metabolink.store.source_tables import Store
 
+MEDIC_SYNONYMS = 7  # the column
 PAIR = """
 MATCH (:Metabolite {name: $metabolite})-[r]->(:Disease {name: $disease})
 RETURN type(r) AS type, r.source AS source, r.direction AS direction ORDER BY source
@@ -77,6 +81,82 @@ def test_a_mapping_can_be_undone(demo):
     assert cli_rows(demo, "map", "PKU", "--undo")[0]["term"] == "Phenylketonurias"
     with pytest.raises(InputError, match="nothing to undo"):
         demo.map("PKU", undo=True)
+
+
+def test_forgetting_the_users_links_keeps_their_mappings(demo):
+    demo.map("PKU", "Tyrosinemias")
+    demo.link("tyrosine", "PKU")
+    demo.link("phenylalanine", "PKU", reject=True)
+    notes = " ".join(demo.forget("_user").attrs["notes"])
+    assert ("2 pairs" in notes, "Kept 1 correction" in notes) == (True, True)
+    assert said_of(demo, "L-Tyrosine", "Phenylketonuria") == []
+    assert len(said_of(demo, "L-Phenylalanine", "Phenylketonuria")) == 3
+    assert pairs(demo, "(a {id: 'phenylketonuria'})-[:MAPS_TO]->(b)")[0][1] == "MESH:D020176"
+
+
+def test_every_command_takes_the_same_diseases_for_one(local_kg, demo_files, tmp_path):
+    """Both are on alkaptonuria's term, but Mondo knows one of them as another disease."""
+    own = written(tmp_path, "own.csv", "metabolite,disease", "uracil,By term", "glycine,Apart")
+    known = (demo_files / "demo_mondo.obo").read_text("utf-8")
+    mondo = written(tmp_path, "mondo.obo", known, "[Term]", "id: MONDO:9999999", "name: Apart")
+    lines = (demo_files / "demo_medic.tsv").read_text("utf-8").splitlines()
+    [line] = [line for line in lines if line.startswith("Alkaptonuria\t")]
+    cells = line.split("\t")
+    cells[MEDIC_SYNONYMS] = "By term|Apart"
+    medic = edited(demo_files / "demo_medic.tsv", tmp_path, line, "\t".join(cells))
+    local_kg.ingest([demo_files / "demo_hmdb.xml", medic, mondo, own])
+    twins = twins_in_graph(local_kg.graph)
+    assert twins == twins_in_tables(Store(local_kg.graph))
+    assert twins["alkaptonuria"] == ("alkaptonuria", "by term")
+
+    local_kg.train("disease", model="degree")
+    rows = local_kg.predict(disease="alkaptonuria", known=True, top=200).set_index("metabolite")
+    listed = rows.loc[["Uracil", "Glycine"], "listed_under"].fillna("")
+    assert listed.tolist() == ["By term (own)", ""]
+    result = local_kg.link(["uracil", "glycine"], "alkaptonuria", reject=True)
+    assert "This holds for its other names too: By term." in result.attrs["notes"]
+    assert said_of(local_kg, "Uracil", "By term") == [["REJECTED", None, None]]
+    assert said_of(local_kg, "Glycine", "Apart") == [["ASSOCIATED_WITH", "own", None]]
+    local_kg.link("uracil", "By term", undo=True)
+    assert said_of(local_kg, "Uracil", "By term") == [["ASSOCIATED_WITH", "own", None]]
+
+
+def test_a_merge_keeps_the_users_properties_of_a_sources_relationships(kg, demo_files, tmp_path):
+    rows = ("urea,Folling disease,", "phenylalanine,Folling disease,up")
+    own = written(tmp_path, "own.csv", "metabolite,disease,direction", *rows)
+    kg.ingest([demo_files / "demo_hmdb.xml", own])
+    kg.query(
+        "MATCH (m)-[r:ASSOCIATED_WITH]->(:Disease {id: 'folling disease'}) "
+        "SET r.checked = date('2024-05-01'), r.note = m.name, r.direction = 'down'",
+        write=True,
+    )
+    kg.ingest(demo_files / "demo_mondo.obo")
+    kept = kg.graph.read(
+        "MATCH ()-[r]->(d) WHERE r.note IS NOT NULL RETURN type(r), r.source, d.id, r.note, "
+        "r.checked.year, r.direction, r.own_direction ORDER BY r.note"
+    )
+    moved = ["ASSOCIATED_WITH", "own", "phenylketonuria"]
+    assert list(map(list, kept)) == [
+        [*moved, "L-Phenylalanine", 2024, "up", "down"],
+        [*moved, "Urea", 2024, "down", None],
+    ]
+
+
+def test_the_users_properties_outlast_whatever_writes_a_link_again(demo, demo_files):
+    pair = ("L-Phenylalanine", "Phenylketonuria")
+    demo.query(
+        "MATCH (:Metabolite {name: $names[0]})-[r]->(:Disease {name: $names[1]}) "
+        "SET r.note = r.source",
+        {"names": list(pair)},
+        write=True,
+    )
+    before = snapshot(demo)
+    demo.link(*pair, direction="down")
+    assert "3 relationships" in demo.link(*pair, reject=True).attrs["notes"][-1]
+    demo.link(*pair, undo=True)
+    demo.forget("diem")
+    demo.ingest(demo_files)
+    assert snapshot(demo) == before
 
 
 def test_a_merge_keeps_the_users_additions_and_the_old_id(kg, demo_files, tmp_path):

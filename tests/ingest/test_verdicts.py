@@ -11,6 +11,8 @@ from synthetic import disease_data
 from metabolink.graphml.models.degree import Degree
 from metabolink.ingest.corrections import _rows_about, _stage
 from metabolink.ingest.linking import link
+from metabolink.ingest.linking.diseases import twins_in_tables
+from metabolink.notes import collected_notes
 from metabolink.questions.export import tables
 from metabolink.store.schema import given
 from metabolink.store.source_tables import USER
@@ -19,11 +21,23 @@ UREA = "HMDB0000294"
 NAMES = ("Phenylketonuria", "Folling disease")
 
 
-@pytest.fixture
-def store(demo_files, tmp_path):
-    lines = (f"urea,{name},up" for name in NAMES)
-    own = written(tmp_path, "own.csv", "metabolite,disease,direction", *lines)
-    return loaded([demo_files / "demo_hmdb.xml", demo_files / "demo_mondo.obo", own])
+@pytest.fixture(params=["concept", "OMIM id", "term"])
+def store(request, demo_files, tmp_path):
+    """A table's two names for one disease, which only this joins."""
+    omim_id = "261600" * (request.param == "OMIM id")
+    lines = (f"urea,{name},up,{omim_id}" for name in NAMES)
+    files = [written(tmp_path, "own.csv", "metabolite,disease,direction,omim_id", *lines)]
+    if request.param == "concept":
+        files.append(demo_files / "demo_mondo.obo")
+    if request.param == "term":
+        files.append(demo_files / "demo_medic.tsv")
+    store = loaded([demo_files / "demo_hmdb.xml", *files])
+    if request.param == "term":
+        corrections = [{"disease_id": NAMES[1].lower(), "term_id": "MESH:D010661"}]
+        _stage(store, {"correction_rows": corrections})
+        link(store)
+    assert any(store.nodes("Disease")["twin_of"].to_pylist()) == (request.param == "concept")
+    return store
 
 
 def judge(store, *verdicts):
@@ -31,7 +45,7 @@ def judge(store, *verdicts):
         {"task": "disease", "start": UREA, "end": name.lower(), "rejected": False} | verdict
         for name, verdict in verdicts
     ]
-    diseases = [{"id": name.lower(), "name": name} for name, _ in verdicts]
+    diseases = [{"id": name.lower(), "name": name} for name in dict(verdicts)]
     _stage(store, {"assertion_rows": rows, given("Disease"): diseases})
     link(store)
     return rows
@@ -45,8 +59,7 @@ def test_a_rejection_reaches_a_twin_and_is_undone_under_either_name(store, name)
     assert not links_of(store, "own")
     assert links_of(store, USER, "Metabolite-REJECTED-Disease").keys() == both
     for one in NAMES:
-        ends = SimpleNamespace(id=UREA), SimpleNamespace(id=one.lower())
-        assert _rows_about(store, rows, *ends) == rows
+        assert _rows_about(store, rows, UREA, twins_in_tables(store)[one.lower()]) == rows
     judge(store)
     assert links_of(store, "own").keys() == both
 
@@ -60,6 +73,15 @@ def test_a_direction_overrules_a_twins(store):
 def test_a_twin_keeps_a_verdict_of_its_own(store):
     judge(store, (NAMES[0], {"rejected": True}), (NAMES[1], {}))
     assert list(links_of(store, "own")) == [("Urea", NAMES[1])]
+
+
+def test_a_pair_that_is_linked_and_rejected_under_two_accessions_is_rejected(demo_files):
+    store = loaded([demo_files / "demo_hmdb.xml"])
+    with collected_notes() as notes:
+        judge(store, (NAMES[0], {}), (NAMES[0], {"start": "HMDB00294", "rejected": True}))
+    assert not links_of(store, USER)
+    assert list(links_of(store, USER, "Metabolite-REJECTED-Disease")) == [("Urea", NAMES[0])]
+    assert "It counts as rejected" in notes[0]
 
 
 def test_no_export_of_scores_has_a_rejected_pair(monkeypatch):

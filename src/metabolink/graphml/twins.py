@@ -1,56 +1,13 @@
-"""Twins: diseases that are one disease under several names."""
+"""How links and folds treat twins, which `names.twins` finds."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from metabolink.graphml.data import Array, Dataset, Diseases
-
-# The other ways to a term are by its id, its name or the user's word, and count as 0.
-_INDIRECTNESS = {"synonym": 1, "mondo": 1, "omim": 2}
-
-
-class Identity(NamedTuple):
-    """What says which disease a name stands for."""
-
-    id: str
-    omim_id: str | None
-    term: str | None
-    method: str | None  # how it was mapped to the term
-    in_hmdb: bool
-    twin_of: str | None = None  # the first name of its concept in Mondo
-    mondo_id: str | None = None
-
-    @property
-    def key(self) -> str:
-        return self.mondo_id or self.omim_id or self.id
-
-    @property
-    def is_specific(self) -> bool:
-        """More is known of it than a user's name."""
-        return bool(self.mondo_id or self.omim_id or self.in_hmdb)
-
-    @property
-    def indirectness(self) -> int:
-        return _INDIRECTNESS.get(self.method or "", 0)
-
-
-def twin_numbers(diseases: Sequence[Identity]) -> Array:
-    """Twins share a number: they have one concept or OMIM id, or both stand for one term."""
-    by_term = defaultdict(list)
-    for disease in diseases:
-        by_term[disease.term].append(disease)
-    standing = {one for on_term in by_term.values() for one in _standing_for_term(on_term)}
-    return _joined(
-        [disease.twin_of or disease.id for disease in diseases],
-        [disease.omim_id for disease in diseases],
-        [disease.term if disease in standing else None for disease in diseases],
-    )
 
 
 def column_twins(data: Dataset) -> Array:
@@ -82,26 +39,6 @@ def under_any_name(links: csr_array, groups: Array) -> Array:
     members = csr_array((np.ones(len(groups), np.float32), (np.arange(len(groups)), groups)))
     linked: Array = (links @ members @ members.T).astype(bool).toarray()
     return linked
-
-
-def _standing_for_term(diseases: list[Identity]) -> list[Identity]:
-    """Of the diseases on one term, those that mean the term itself and not a subtype.
-
-    MeSH often lists subtypes as synonyms. That shows where the diseases differ in Mondo or OMIM
-    id, or HMDB keeps two synonyms apart. The term then means the one that is mapped to it most
-    directly, as it does when a user asks for it, and so does a user's name that has neither id.
-    """
-    omim_ids = {one.omim_id for one in diseases if one.omim_id}
-    mondo_ids = {one.mondo_id for one in diseases if one.mondo_id}
-    hmdb_synonyms = {one.key for one in diseases if one.in_hmdb and one.method == "synonym"}
-    if len(omim_ids) <= 1 and len(mondo_ids) <= 1 and len(hmdb_synonyms) <= 1:
-        return diseases
-    specific = [one for one in diseases if one.is_specific]
-    least = min(one.indirectness for one in specific)
-    closest = [one for one in specific if one.indirectness == least]
-    if len({one.key for one in closest}) > 1:
-        return []
-    return closest + [one for one in diseases if not one.is_specific]
 
 
 def _joined(*keys: Sequence[Hashable]) -> Array:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
-from metabolink.ingest.linking.curation import twins_of
-from metabolink.ingest.linking.diseases import corrections
+from metabolink.ingest.linking.diseases import corrections, twins_in_tables
 from metabolink.ingest.load import changing
 from metabolink.names.entities import metabolite_resolver
 from metabolink.names.identifiers import disease_id
 from metabolink.names.resolver import Entity
+from metabolink.notes import note
 from metabolink.store.schema import DECLARED, given
 from metabolink.store.source_tables import USER, Store
 from metabolink.store.sources import LINKING_VERSION, Source
@@ -26,56 +27,82 @@ class Verdict(NamedTuple):
     rejected: bool = False
 
 
-def map_disease(graph: Graph, disease: Entity, term_id: str | None, undo: bool = False) -> None:
-    """Map a disease to this term, or to none, whatever is loaded later."""
+def finish_cut_off(graph: Graph) -> bool:
+    """Finish a change that was cut off, so that names are found in a whole graph. Was there one?"""
+    if not Store(graph).was_cut_off:
+        return False
+    with changing(graph):
+        return True
+
+
+def map_to_term(
+    graph: Graph, diseases: Sequence[Entity], term_id: str | None, undo: bool, is_retry: bool
+) -> None:
+    """Map the diseases to this term, or to none, whatever is loaded later.
+
+    On a retry, the command that was cut off may have done the undoing.
+    """
     with changing(graph) as (store, _):
         earlier = corrections(store, store.nodes("Disease").to_pylist())
-        terms = {made_under: term for node, term, made_under in earlier if node != disease.id}
-        if not undo:
-            terms[disease.id] = term_id
-        elif len(terms) == len(earlier):
-            raise InputError(f"You have not mapped {disease.name}, so there is nothing to undo.")
+        ids, corrected = {one.id for one in diseases}, {node for node, *_ in earlier}
+        terms = {made_under: term for node, term, made_under in earlier if node not in ids}
+        for disease in diseases:
+            if not undo:
+                terms[disease.id] = term_id
+            elif disease.id not in corrected and not is_retry:
+                raise InputError(
+                    f"You have not mapped {disease.name}, so there is nothing to undo."
+                )
         rows = [{"disease_id": one, "term_id": terms[one]} for one in sorted(terms)]
         _stage(store, {"correction_rows": rows})
 
 
-def judge_pair(
-    graph: Graph, compound: Entity, target: Entity, label: str, verdict: Verdict | None
+def judge_pairs(
+    graph: Graph,
+    compounds: Sequence[Entity],
+    target: Entity,
+    label: str,
+    verdict: Verdict | None,
+    is_retry: bool,
 ) -> None:
-    """Assert or reject a pair, or without a verdict take that back. `label` is the target's."""
+    """Assert or reject the pairs, or without a verdict take that back. `label` is the target's."""
     with changing(graph) as (store, sources):
-        earlier = store.table(USER, "assertion_rows").to_pylist()
-        same = _rows_about(store, earlier, compound, target)
-        if not verdict and not same:
-            raise InputError(
-                f"You have said nothing of {compound.name} and {target.name}, so there is nothing "
-                "to undo. To remove a source's link, reject it."
-            )
-        rows = [row for row in earlier if row not in same]
+        rows = store.table(USER, "assertion_rows").to_pylist()
         diseases = {row["id"]: row for row in store.table(USER, given("Disease")).to_pylist()}
-        if verdict:
-            task, end = "drug", target.id
-            if label != "Drug":
-                disease = _own_copy(store, target, label)
-                task, end = "disease", diseases.setdefault(disease["id"], disease)["id"]
-            rows.append({"task": task, "start": compound.id, "end": end} | verdict._asdict())
+        task, end, names = "drug", target.id, [target.id]
+        if label != "Drug":
+            disease = _own_copy(store, target, label)
+            task, end = "disease", diseases.setdefault(disease["id"], disease)["id"]
+            names = list(twins_in_tables(store).get(end, [end]))
+        for compound in {one.id: one for one in compounds}.values():
+            same = _rows_about(store, rows, compound.id, names)
+            rows = [row for row in rows if row not in same]
+            if verdict:
+                rows.append({"task": task, "start": compound.id, "end": end} | verdict._asdict())
+            elif not (same or is_retry):
+                raise InputError(
+                    f"You have said nothing of {compound.name} and {target.name}, so there is "
+                    "nothing to undo. To remove a source's link, reject it."
+                )
         rows.sort(key=lambda row: (row["end"], row["start"]))
         named = [diseases[i] for i in sorted({r["end"] for r in rows if r["task"] == "disease"})]
         _stage(store, {"assertion_rows": rows, given("Disease"): named})
         sources[USER] = _as_source(rows)
+    if task == "disease" and (twins := sorted({*twins_in_tables(store).get(end, ())} - {end})):
+        listed = store.nodes("Disease", ids=pa.array(twins))["name"].to_pylist()
+        note(f"This holds for its other names too: {'; '.join(listed)}.")
 
 
 def _rows_about(
-    store: Store, rows: list[dict[str, Any]], compound: Entity, target: Entity
+    store: Store, rows: list[dict[str, Any]], compound: str, targets: Sequence[str]
 ) -> list[dict[str, Any]]:
-    """Either end may have been merged into another since the row was written. Twins are one."""
+    """Either end may have been merged into another since the row was written."""
     nodes = dict(tuples(store.table(USER, "disease_id_rows")))
-    names = twins_of(store).get(target.id, [target.id])
-    rows = [row for row in rows if nodes.get(row["end"], row["end"]) in names]
+    rows = [row for row in rows if nodes.get(row["end"], row["end"]) in targets]
     if not rows or rows[0]["task"] == "drug":
-        return [row for row in rows if row["start"] == compound.id]
+        return [row for row in rows if row["start"] == compound]
     matches = metabolite_resolver(store.nodes("Metabolite")).match_all(r["start"] for r in rows)
-    return [row for row in rows if compound.id in (e.id for e in matches[row["start"]].entities)]
+    return [row for row in rows if compound in (e.id for e in matches[row["start"]].entities)]
 
 
 def _own_copy(store: Store, target: Entity, label: str) -> dict[str, Any]:

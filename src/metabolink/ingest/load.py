@@ -21,7 +21,7 @@ from metabolink.ingest.sources import SOURCES, read
 from metabolink.notes import note
 from metabolink.store.edits import NAMES_SHOWN, describe_edits
 from metabolink.store.schema import LINKS, NODES, given
-from metabolink.store.source_tables import LINKING, Store
+from metabolink.store.source_tables import LINKING, USER, Store
 from metabolink.store.sources import (
     FINISH_CHANGE,
     LINK_TABLES,
@@ -42,7 +42,7 @@ from metabolink.store.sync import (
     worth_importing,
 )
 from metabolink.store.tables import Tables
-from metabolink.wording import first_few
+from metabolink.wording import call, counted, first_few
 
 
 def ingest(
@@ -103,8 +103,17 @@ def forget(graph: Graph, slot: str) -> None:
             raise InputError(
                 f"No source is called '{slot}'. Loaded: {', '.join(sources) or 'none'}."
             )
-        store.stage(store.given_by(slot), {}, None)
+        # `_user` is listed as the source of what `link` says. `map` only shares its owner.
+        parts = {part.name: part for part in store.given_by(slot)}
+        corrections = parts.pop("correction_rows", None)
+        store.stage(parts.values(), {}, None)
         sources[slot]["state"] = "forgetting"
+    if slot == USER:
+        pairs = counted(sources[slot]["records"], "pair")
+        note(f"Took back what you said of {pairs} with `link`, rejections too.")
+    if corrections:
+        undo = call("map", "DISEASE", undo=True)
+        note(f"Kept {counted(corrections.rows, 'correction')} by `map`. To take one back: {undo}")
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from metabolink.errors import InputError, NameNotResolvedError
-from metabolink.ingest.corrections import Verdict, judge_pair, map_disease
+from metabolink.ingest.corrections import Verdict, finish_cut_off, judge_pairs, map_to_term
 from metabolink.names.signs import parse_direction
 from metabolink.questions.workspace import Workspace
 from metabolink.store.mappings import terms_of
@@ -27,11 +27,12 @@ def link_pairs(
     sign = None if direction is None else parse_direction(direction)
     if direction is not None and not sign:
         raise InputError(f"'{direction}' is no direction. Give up or down.")
+    is_retry = finish_cut_off(workspace.graph)
     pairs = [workspace.finder.pair(text, target) for text in metabolites]
-    for compound, found in pairs:
-        judge_pair(
-            workspace.graph, compound, found, found.label, None if undo else Verdict(sign, reject)
-        )
+    if pairs:
+        compounds, (found, *_) = zip(*pairs, strict=True)
+        verdict = None if undo else Verdict(sign, reject)
+        judge_pairs(workspace.graph, compounds, found, found.label, verdict, is_retry)
     return [
         {"metabolite_id": compound.id, "metabolite": compound.name}
         | {"target_id": found.id, "target": found.name, "direction": sign}
@@ -45,11 +46,11 @@ def map_diseases(
 ) -> list[dict[str, Any]]:
     if undo and term is not None:
         raise InputError(f"Give either a term or {option('undo', True)}.")
+    is_retry = finish_cut_off(workspace.graph)
     found = {text: workspace.finder.disease(text) for text in diseases}
     for text, disease in found.items():
         if disease.label != "Disease":
             raise NameNotResolvedError(f"'{text}' is a term, and no source has links for it.")
     term_id = None if term is None else workspace.finder.term(term).id
-    for disease in found.values():
-        map_disease(workspace.graph, disease, term_id, undo)
+    map_to_term(workspace.graph, list(found.values()), term_id, undo, is_retry)
     return terms_of(workspace.graph, [disease.id for disease in found.values()])

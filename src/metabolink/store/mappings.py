@@ -1,14 +1,37 @@
-"""Which vocabulary term each disease is mapped to, and which diseases share one."""
+"""Which vocabulary term each disease is mapped to, and which diseases are one."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from metabolink.graph.connection import Graph
+from metabolink.names.twins import Identity, Twins, find_twins
 from metabolink.store.edits import has_id, is_named_by_a_source, name_of
 
 _SAME_TERM = f"""
 [(d)-[:MAPS_TO]->()<-[:MAPS_TO]-(other) WHERE EXISTS {{ (other)<-[:ASSOCIATED_WITH]-() }}
     | {name_of("other")}]
+"""
+# Of thousands of diseases, only the few that share an OMIM id, a concept or a term are fetched.
+# A catalogue's diseases are distinct by their ids, whichever terms they share.
+_POSSIBLE_TWINS = f"""
+CALL () {{
+    MATCH (d:Disease) WHERE d.omim_id IS NOT NULL
+    WITH toStringOrNull(d.omim_id) AS key, collect(d) AS sharing WHERE size(sharing) > 1
+    UNWIND sharing AS d RETURN d
+    UNION
+    MATCH (later:Disease) WHERE later.twin_of IS NOT NULL
+    OPTIONAL MATCH (first:Disease {{id: later.twin_of}})
+    UNWIND [first, later] AS d RETURN d
+    UNION
+    MATCH (d:Disease)-[:MAPS_TO]->(term)
+    WITH term, collect(d) AS sharing WHERE size(sharing) > 1
+    UNWIND sharing AS d WITH d WHERE {is_named_by_a_source("d")} RETURN d
+}}
+WITH d WHERE {has_id("d")}
+RETURN collect([d.id, toStringOrNull(d.omim_id),
+    head([(d)-[:MAPS_TO]->(t) WHERE {is_named_by_a_source("d")} | toStringOrNull(t.id)]),
+    head([(d)-[r:MAPS_TO]->() | toStringOrNull(r.method)]),
+    'hmdb' IN [] + coalesce(d.sources, []), toStringOrNull(d.twin_of), toStringOrNull(d.mondo_id)])
 """
 
 
@@ -32,6 +55,11 @@ def term_mappings(graph: Graph) -> list[TermMapping]:
             t.id, t.name, d.omim_id, other.id, other.name ORDER BY d.id
     """
     return [TermMapping(*record) for record in graph.read(query)]
+
+
+def twins_in_graph(graph: Graph) -> Twins:
+    [(records,)] = graph.read(_POSSIBLE_TWINS)
+    return find_twins([Identity(*record) for record in records])
 
 
 def terms_of(graph: Graph, diseases: list[str]) -> list[dict[str, str | None]]:

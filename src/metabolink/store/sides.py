@@ -13,8 +13,8 @@ from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Correlated, Diseases, Genes, Metabolites, Terms
 from metabolink.graphml.threads import thread_map, together
-from metabolink.graphml.twins import Identity, twin_numbers
-from metabolink.store.edits import HOW_TO_RESTORE, has_id, is_named_by_a_source, name_of
+from metabolink.store.edits import HOW_TO_RESTORE, has_id, name_of
+from metabolink.store.mappings import twins_in_graph
 from metabolink.store.reactions import read_reactions
 
 _IDS_AT_ONCE = 3000
@@ -70,15 +70,6 @@ RETURN [{name_of("d")}, head([(d)-[:MAPS_TO]->(t) | t.id]),
 _PHENOTYPES = f"""
 MATCH (p:Phenotype) WHERE p.chemical = false AND {has_id("p")}
 RETURN [p.id, {name_of("p")}] ORDER BY p.id
-"""
-# A catalogue's diseases are distinct by their ids, whichever terms they share.
-_IDENTITIES = f"""
-MATCH (d:Disease) WHERE {has_id("d")}
-RETURN [d.id, toStringOrNull(d.omim_id),
-    head([(d)-[:MAPS_TO]->(t) WHERE {is_named_by_a_source("d")} | toStringOrNull(t.id)]),
-    head([(d)-[r:MAPS_TO]->() | toStringOrNull(r.method)]), 'hmdb' IN {_texts("d.sources")},
-    toStringOrNull(d.twin_of), toStringOrNull(d.mondo_id)]
-ORDER BY d.id
 """
 
 
@@ -197,33 +188,21 @@ def metabolite_ids(graph: Graph) -> set[str]:
     return {one for (one,) in graph.read(f"MATCH (m:Metabolite) WHERE {has_id('m')} RETURN m.id")}
 
 
-def diseases(
-    graph: Graph,
-    ids: list[str],
-    all_terms: Terms,
-    all_genes: Genes,
-    numbers: dict[str, int] | None = None,
-) -> Diseases:
-    """`numbers` are those of `twins`, if the caller has them."""
+def diseases(graph: Graph, ids: list[str], all_terms: Terms, all_genes: Genes) -> Diseases:
     records = _one_each(graph, _DISEASES, "Disease", ids)
     names, mapped, causes, phenotypes = zip(*records, strict=True)
     phenotype_ids = all_terms.phenotype_ids
-    position, numbers = positions(all_terms.ids), numbers or twins(graph)
+    position, twins = positions(all_terms.ids), twins_in_graph(graph)
+    first_names = [twins.get(one, [one])[0] for one in ids]
     return Diseases(
         ids=ids,
         names=list(names),
         terms=np.array([position.get(term, -1) for term in mapped]),
-        twins=np.array([numbers[one] for one in ids]),
+        twins=np.unique_inverse(first_names).inverse_indices,
         all_terms=all_terms,
         genes=membership(causes, positions(all_genes.ids), len(all_genes.ids)),
         phenotypes=membership(phenotypes, positions(phenotype_ids), len(phenotype_ids)),
     )
-
-
-def twins(graph: Graph) -> dict[str, int]:
-    """A number for every disease in the graph, which names of one disease share."""
-    identities = [Identity(*record) for record in _rows(graph, _IDENTITIES)]
-    return dict(zip((one.id for one in identities), twin_numbers(identities).tolist(), strict=True))
 
 
 def correlated(graph: Graph, label: str, ids: list[str]) -> Correlated:

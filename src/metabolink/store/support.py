@@ -8,6 +8,7 @@ from metabolink.graph.connection import Graph
 from metabolink.graphml.tasks import TASKS
 from metabolink.store.edits import name_of
 from metabolink.store.inputs import IS_CHOSEN
+from metabolink.store.mappings import twins_in_graph
 from metabolink.store.runs import Run
 
 Row = dict[str, Any]
@@ -17,10 +18,10 @@ UNWIND $pairs AS pair
 OPTIONAL MATCH (m:{row} {{id: pair[0]}})
 OPTIONAL MATCH (t:{target} {{id: pair[1]}})
 OPTIONAL MATCH (asked:DiseaseTerm {{id: pair[1]}})
-WITH m, t, coalesce(head([(t)-[:MAPS_TO]->(term) | term]), asked) AS term
+WITH *, coalesce(head([(t)-[:MAPS_TO]->(term) | term]), asked) AS term
 RETURN
     COLLECT {{ MATCH (m)-[r:ASSOCIATED_WITH]->(other)
-        WHERE other = t OR other.omim_id = t.omim_id OR EXISTS {{ (other)-[:MAPS_TO]->(term) }}
+        WHERE other = t OR other.id IN pair[2] OR EXISTS {{ (other)-[:MAPS_TO]->(asked) }}
         RETURN [other = t, {other_name}, coalesce(toStringOrNull(r.source), 'Cypher')] }},
     COLLECT {{ MATCH (m)-[r:REPORTED_IN]->(named) WHERE r.direct_evidence <> 'therapeutic'
         AND (named = term OR named.id IN term.alt_ids)
@@ -35,12 +36,8 @@ RETURN id,
 
 def target_identities(graph: Graph, ids: list[str]) -> dict[str, str]:
     """For each disease a value that its twins share."""
-    query = """
-        UNWIND $ids AS id MATCH (d:Disease {id: id})
-        OPTIONAL MATCH (twin:Disease {id: d.twin_of})
-        WITH id, coalesce(twin, d) AS first RETURN id, coalesce(first.omim_id, first.id)
-    """
-    return dict(map(tuple, graph.read(query, ids=ids)))
+    twins = twins_in_graph(graph)
+    return {one: twins.get(one, [one])[0] for one in ids}
 
 
 def with_support(graph: Graph, run: Run, rows: list[Row]) -> list[Row]:
@@ -51,8 +48,12 @@ def with_support(graph: Graph, run: Run, rows: list[Row]) -> list[Row]:
     task = TASKS[run.task]
     labels = {"row": task.row_label, "target": task.target_label}
     labels |= {"other_name": name_of("other"), "is_chosen": IS_CHOSEN}
-    pairs = [[row["metabolite_id"], row["target_id"]] for row in rows]
-    targets = sorted({target for _, target in pairs})
+    twins = twins_in_graph(graph) if task.target_label == "Disease" else {}
+    pairs = [
+        [row["metabolite_id"], row["target_id"], list(twins.get(row["target_id"], ()))]
+        for row in rows
+    ]
+    targets = sorted({row["target_id"] for row in rows})
     counts = dict(
         map(tuple, graph.read(_LINK_COUNTS.format(**labels), ids=targets, chosen=run.chosen_links))
     )

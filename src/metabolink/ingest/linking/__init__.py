@@ -1,6 +1,6 @@
 """Runs the linking steps after each load: the sources' own, then those that belong to none."""
 
-from metabolink.ingest.linking import curation, diseases, hierarchy, joins
+from metabolink.ingest.linking import curation, hierarchy, joins
 from metabolink.ingest.source import Step
 from metabolink.ingest.sources import SOURCES
 from metabolink.store.schema import given
@@ -10,7 +10,6 @@ SHARED_STEPS = [
     Step("hierarchy", hierarchy.choose_parents, {"DiseaseTerm", "parent_rows"}),
     Step("assertions", curation.place, {"Metabolite", "Measure", "Drug", "assertion_rows"}),
 ]
-TERMS = Step("terms", diseases.map_to_terms, {"Disease", "DiseaseTerm", "correction_rows"})
 
 
 def link(store: Store, everything: bool = False) -> None:
@@ -19,7 +18,7 @@ def link(store: Store, everything: bool = False) -> None:
     Until the joins have run, diseases and genes have their sources' own ids.
     """
     placing = [*(step for source in SOURCES.values() for step in source.steps), *SHARED_STEPS]
-    for step in [*placing, *joins.steps(), TERMS]:
+    for step in [*placing, *joins.steps()]:
         if everything or step.reads & store.staged_names():
             tables = step.run(store)
             if step in placing:

@@ -9,8 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metabolink.names.entities import metabolite_resolver
+from metabolink.names.twins import Twins
+from metabolink.notes import note
 from metabolink.store.source_tables import USER, Key, Store
 from metabolink.store.tables import table_of_rows, tuples
+from metabolink.wording import call
 
 # For each task, the tables of its links and of its rejected pairs.
 TABLES = {
@@ -41,16 +44,7 @@ def place(store: Store) -> dict[Key, pa.Table]:
     return tables | {(USER, "unplaced_rows"): table_of_rows("unplaced_rows", unplaced)}
 
 
-def twins_of(store: Store) -> dict[str, list[str]]:
-    """For each disease that has twins, the ids of all its names, its own among them."""
-    groups: dict[str, list[str]] = {}
-    for disease, first in tuples(store.nodes("Disease"), "id", "twin_of"):
-        if first:
-            groups.setdefault(first, [first]).append(disease)
-    return {disease: group for group in groups.values() for disease in group}
-
-
-def applied(tables: dict[Key, pa.Table], twins: dict[str, list[str]]) -> dict[Key, pa.Table]:
+def applied(tables: dict[Key, pa.Table], twins: Twins) -> dict[Key, pa.Table]:
     """The sources' tables without the rejected pairs, and without signs that the user overruled.
 
     What the user said of a disease holds for its twins.
@@ -58,6 +52,8 @@ def applied(tables: dict[Key, pa.Table], twins: dict[str, list[str]]) -> dict[Ke
     tables = dict(tables)
     for links, rejections in TABLES.values():
         asserted, rejected = tables.get((USER, links)), tables.get((USER, rejections))
+        if asserted and rejected:
+            asserted = tables[USER, links] = _without_rejected(asserted, rejected)
         if (links, rejections) == TABLES["disease"]:
             judged = {
                 pair for own in (asserted, rejected) if own for pair in tuples(own, "start", "end")
@@ -77,9 +73,18 @@ def applied(tables: dict[Key, pa.Table], twins: dict[str, list[str]]) -> dict[Ke
     return tables
 
 
-def _with_twins(
-    rows: pa.Table, twins: dict[str, list[str]], judged: set[tuple[str, str]]
-) -> pa.Table:
+def _without_rejected(asserted: pa.Table, rejected: pa.Table) -> pa.Table:
+    """A pair can be both once HMDB has merged the two records that it was judged under."""
+    is_both = _among(asserted, rejected)
+    for start, end in tuples(asserted.filter(is_both), "start", "end"):
+        note(
+            f"You linked {end} to one record, and rejected it for another, that are now both "
+            f"{start}. It counts as rejected. To link it: {call('link', start, end)}"
+        )
+    return asserted.filter(pc.invert(is_both))
+
+
+def _with_twins(rows: pa.Table, twins: Twins, judged: set[tuple[str, str]]) -> pa.Table:
     """A twin's pair that the user has judged itself is left to that verdict."""
     copies = {
         (row["start"], twin): row | {"end": twin}

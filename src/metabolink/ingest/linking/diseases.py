@@ -7,9 +7,10 @@ import pyarrow.compute as pc
 
 from metabolink.names.entities import Match, term_resolver
 from metabolink.names.identifiers import disease_id
+from metabolink.names.twins import Identity, Twins, find_twins
 from metabolink.store.schema import CATALOGUES, VOCABULARY, needs
 from metabolink.store.source_tables import LINKING, USER, Key, Store
-from metabolink.store.tables import table_of_rows
+from metabolink.store.tables import table_of_rows, tuples
 
 MAPS_TO = "Disease-MAPS_TO-DiseaseTerm"
 METHODS = ("user", "mesh", "name", "synonym", "mondo", "omim")  # in order of precedence
@@ -33,6 +34,18 @@ def map_to_terms(store: Store) -> dict[Key, pa.Table]:
         links |= _map(left, candidates)
     rows = [{"start": disease} | links[disease] for disease in sorted(links)]
     return {(LINKING, MAPS_TO): table_of_rows(MAPS_TO, rows)}
+
+
+def twins_in_tables(store: Store) -> Twins:
+    """What `store.mappings.twins_in_graph` finds once the graph is written."""
+    mapped = {link["start"]: link for link in store.table(LINKING, MAPS_TO).to_pylist()}
+    columns = ("id", "omim_id", "sources", "twin_of", "mondo_id")
+    identities = []
+    for one, omim_id, sources, twin_of, mondo_id in tuples(store.nodes("Disease"), *columns):
+        link = {} if _is_catalogue_entry(sources) else mapped.get(one, {})
+        term = link.get("end"), link.get("method")
+        identities.append(Identity(one, omim_id, *term, "hmdb" in sources, twin_of, mondo_id))
+    return find_twins(identities)
 
 
 def corrections(store: Store, diseases: list[dict[str, Any]]) -> list[tuple[str, str | None, str]]:
@@ -73,10 +86,14 @@ def _keys(disease: dict[str, Any]) -> tuple[str, str, str, str]:
     from_mondo = (i for i in disease["alt_ids"] or () if i.startswith("MESH:"))
     return (
         disease["mesh_id"] or "",
-        "" if set(disease["sources"]) <= set(CATALOGUES) else disease["name"],
+        "" if _is_catalogue_entry(disease["sources"]) else disease["name"],
         next(from_mondo, ""),
         f"OMIM:{disease['omim_id']}" if disease["omim_id"] else "",
     )
+
+
+def _is_catalogue_entry(sources: list[str]) -> bool:
+    return set(sources) <= set(CATALOGUES)
 
 
 def _only(match: Match) -> str | None:

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metabolink.ingest.linking import curation
+from metabolink.ingest.linking.diseases import MAPS_TO, map_to_terms, twins_in_tables
 from metabolink.ingest.linking.genes import genes_from_subtypes, renamed_genes
 from metabolink.ingest.linking.identity import Claims, merge_diseases
 from metabolink.ingest.source import Step
@@ -34,12 +35,13 @@ def steps() -> list[Step]:
     vocabularies = {"DiseaseTerm", "concept_rows"}
     return [
         Step("diseases", join_diseases, {given("Disease"), given(DISEASE_GENES), *vocabularies}),
+        Step("terms", map_to_terms, {"Disease", "DiseaseTerm", "correction_rows"}),
         Step("genes", join_genes, {given("Gene")}),
         Step("gene ends", relink_genes, {"gene_id_rows", *of_genes}),
         Step(
             "target ends",
             relink_targets,
-            {*ID_ROWS, *ID_ROWS.values(), "concept_rows", *of_targets},
+            {*ID_ROWS, *ID_ROWS.values(), "concept_rows", MAPS_TO, *of_targets},
         ),
     ]
 
@@ -113,7 +115,8 @@ def relink_genes(store: Store) -> dict[Key, pa.Table]:
 
 
 def relink_targets(store: Store) -> dict[Key, pa.Table]:
-    tables = curation.applied(_relinked(store, _tables_of("target ends")), curation.twins_of(store))
+    twins = twins_in_tables(store) if store.owners("assertion_rows") else {}
+    tables = curation.applied(_relinked(store, _tables_of("target ends")), twins)
     known = [links for (_, name), links in tables.items() if name == DISEASE_GENES]
     if known and len(mondo := _mondo(store)):
         genes = _grouped(pa.concat_tables(known), "end", "start")

@@ -19,6 +19,7 @@ from metabolink.progress import progress
 from metabolink.questions.finder import Found
 from metabolink.questions.predict.stored import Question, Row
 from metabolink.store import sides
+from metabolink.store.mappings import twins_in_graph
 from metabolink.wording import option
 
 CANDIDATES_AT_ONCE = 25_000
@@ -105,12 +106,11 @@ def _column(graph: Graph, model: Model, target: Found) -> Side | Array:
         named = [target.id], [target.name]
         return Diseases(*named, terms, no_twin, fitted.all_terms, genes, label=target.label)
     # A loaded model is kept only until the data changes, so these stay true.
-    numbers = model.data_.remember("twin numbers", lambda: sides.twins(graph))
-    is_twin = [numbers.get(one) == numbers.get(target.id, -1) for one in fitted.ids]
+    twins = model.data_.remember("twins", lambda: twins_in_graph(graph)).get(target.id, ())
+    is_twin = [one in twins for one in fitted.ids]
     if not any(is_twin):
-        return replace(
-            sides.diseases(graph, [target.id], fitted.all_terms, all_genes, numbers), twins=no_twin
-        )
+        new = sides.diseases(graph, [target.id], fitted.all_terms, all_genes)
+        return replace(new, twins=no_twin)
     best = np.argmax(model.data_.degrees("columns") * is_twin)
     note(f"This run knows {target.name} as {fitted.names[best]}.")
     return np.array([best])
