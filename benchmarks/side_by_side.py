@@ -6,7 +6,8 @@
 The first argument is the earlier version's source folder, or the Python that has it installed.
 SOURCES holds the files that both versions read, MORE_SOURCES those that only this one reads, and
 LINKS is the table that `evaluate` is timed on. Every job is a whole command. `ingest` and `demo`
-make a new database, with the jars cached; the others find their server running.
+make a new database, with the jars and each version's class archive cached; the others find their
+server running.
 """
 
 import argparse
@@ -28,7 +29,10 @@ JOBS = {
     "demo": "`demo`",
     "tall": "The tall matrix, against this version on the matrix as loaded",
 }
-FETCH_JARS = "from metabolink.graph.jars import *; jar_folder(SERVER_PINS)"
+FILL_CACHE = """
+from metabolink.graph import jars, java
+java.java_command(jars.jar_folder(jars.SERVER_PINS))
+"""
 HERE = Path(__file__).resolve().parent
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -119,8 +123,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         earlier = Version(options.earlier, Path(folder, "earlier"))
         current = Version(HERE.parent / "src", Path(folder, "current"))
-        for version in (earlier, current):  # so that no timed command fetches the jars
-            version.output("-c", FETCH_JARS)
+        for version in (earlier, current):  # so that no timed command does what is done once
+            version.output("-c", FILL_CACHE)
         theirs, ours = compare(earlier, current, options)
     print("| job | baseline | this version | times as fast |\n|---|--:|--:|--:|")
     for job in options.jobs:

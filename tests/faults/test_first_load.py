@@ -10,7 +10,7 @@ from support import cut_off, finish, spawn, written
 
 import metabolink
 from metabolink.graph.processes import alive
-from metabolink.store.sync import WORTH_IMPORTING
+from metabolink.ingest.load import WORTH_IMPORTING
 
 DISEASES = 500
 TERMS = WORTH_IMPORTING // DISEASES

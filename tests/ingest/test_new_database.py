@@ -1,4 +1,4 @@
-"""A new local database is imported offline. Nothing but the time taken may tell."""
+"""A new local database is written whole. Nothing but the time taken may tell."""
 
 from pathlib import Path
 
@@ -16,14 +16,17 @@ INDEXES = "SHOW INDEXES YIELD name, type, state WHERE type <> 'LOOKUP' RETURN * 
 STORED = "MATCH (p:_Part) RETURN properties(p) ORDER BY p.owner, p.name"
 
 
-def test_an_imported_graph_is_the_written_one(local_kg, demo_files, tmp_path, monkeypatch):
+@pytest.mark.parametrize("fewest_imported", [1, 10**9], ids=["imported", "one statement"])
+def test_a_whole_graph_is_the_one_written_in_steps(
+    local_kg, demo_files, tmp_path, monkeypatch, fewest_imported
+):
     own = written(tmp_path, "own.tsv", "metabolite\tdisease", f"cortisol\t{AWKWARD}", "urea\t007")
     files = [demo_files, own, EXAMPLES / "genes_full.csv", EXAMPLES / "trees.txt"]
     later = edited(demo_files / "demo_hmdb.xml", tmp_path, "CYP21A2", "RENAMED1")
     kg = metabolink.connect(tmp_path / "Zoë, a=b [1].*")
     try:
         with monkeypatch.context() as patch:
-            patch.setattr("metabolink.store.sync.WORTH_IMPORTING", 1)
+            patch.setattr("metabolink.ingest.load.WORTH_IMPORTING", fewest_imported)
             patch.delattr(bulk, "create_links")
             outcome = kg.ingest(files)
         assert outcome.equals(local_kg.ingest(files))

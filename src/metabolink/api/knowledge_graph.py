@@ -73,8 +73,11 @@ class KnowledgeGraph(Connection):
 
     def demo(self) -> pd.DataFrame:
         """Load the bundled example into this database, train, and return some predictions."""
-        with load.demo_folder(None if self._new_server() else self.graph) as folder:
-            self.ingest(folder, replace=True)
+        if (server := self._new_server()) and (outcomes := load.create_demo(server)):
+            load.summary(self.graph, outcomes)
+        else:
+            with load.demo_folder(self.graph) as folder:
+                self.ingest(folder, replace=True)
         self.train()
         note("The demo is a model-written illustration, not reference data.")
         return self.predict(disease=load.DEMO_DISEASE, top=5)

@@ -1,5 +1,6 @@
 """The folder of a local database: its password, its lock and the state of its data."""
 
+import hashlib
 import secrets
 import shutil
 import time
@@ -17,6 +18,7 @@ from metabolink.wording import call, option
 
 MARKER = "metabolink.lock"
 POLL_SECONDS = 0.5
+HASH_ROUNDS = 1024  # Neo4j's own number
 
 
 class DatabaseFolder:
@@ -134,6 +136,18 @@ class DatabaseFolder:
             self._being_made.unlink()
             raise
         self._being_made.unlink()
+
+    def _set_first_password(self) -> None:
+        """Write the file that `neo4j-admin dbms set-initial-password` would, but without Java."""
+        if (self.data / "databases" / "system").exists():
+            return
+        salt = secrets.token_bytes(32)
+        digest = salt + self.password_file.read_text().strip().encode()
+        for _ in range(HASH_ROUNDS):
+            digest = hashlib.sha256(digest).digest()
+        (self.data / "dbms").mkdir(parents=True, exist_ok=True)
+        with replacing(self.data / "dbms" / "auth.ini") as draft:
+            draft.write_text(f"neo4j:SHA-256,{digest.hex()},{salt.hex()},{HASH_ROUNDS}:\n")
 
     def _settle_incoming(self) -> None:
         if self._incoming.exists():

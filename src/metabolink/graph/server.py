@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -21,7 +20,7 @@ from metabolink.graph import server_settings as settings
 from metabolink.graph.connection import Address, health
 from metabolink.graph.database_folder import DatabaseFolder
 from metabolink.graph.jars import SERVER_PINS, jar_folder
-from metabolink.graph.java import java_command, java_environment
+from metabolink.graph.java import QUICK_COMPILER_ONLY, java_command, java_environment
 from metabolink.graph.processes import STOP_SECONDS, Running, free_ports
 from metabolink.graph.server_settings import HOST
 from metabolink.notes import note
@@ -29,6 +28,7 @@ from metabolink.progress import progress
 from metabolink.wording import call, option
 
 START_SECONDS = 300
+POLL_SECONDS = 0.02
 PORTS_FLAG = "-Dmetabolink.ports="
 
 
@@ -81,23 +81,21 @@ class LocalServer(DatabaseFolder):
         beside = f" Beside it: {', '.join(others)}." if others else ""
         raise NotReadyError(f"There is no database '{self.name}'.{beside}\n{LOAD_FIRST}")
 
-    def create(self, fill: Callable[[], None], finish: Callable[[Address], None]) -> bool:
-        """Make a new database: `fill` its files, start it, and `finish` it while others wait.
+    @contextmanager
+    def making(self, small: bool = False) -> Iterator[Callable[[], Address] | None]:
+        """Make a new database while others wait. Yields None if the database exists.
 
-        Returns False, and does nothing, if the database exists.
+        Otherwise it yields the function that starts the server, before which the importer may
+        fill its files. A `small` database needs no importer, so its start begins at once.
         """
         self.prepare()
         with self.exclusive():
             if not self.is_new():
-                return False
+                yield None
+                return
             with self._all_or_nothing(self._end_processes):
-                self._prepare_admin()
-                with ThreadPoolExecutor(1) as beside:
-                    password = beside.submit(self._set_password)
-                    fill()
-                password.result()
-                finish(self.address(self._start(stop_hint=True)))
-        return True
+                launched = self._launch(QUICK_COMPILER_ONLY) if small else None
+                yield lambda: self.address(self._start(True, launched))
 
     def stop(self) -> bool:
         """Whether there was a server to stop."""
@@ -131,7 +129,10 @@ class LocalServer(DatabaseFolder):
 
     def admin(self, *arguments: str) -> None:
         """Run neo4j-admin. The server has to be stopped."""
-        command, log_file = self._prepare_admin(), self.home / f"admin-{arguments[0]}.log"
+        if not (self.home / "conf").exists():
+            settings.write_settings(self.home, self.settings(*free_ports([])))
+        command = java_command(jar_folder(self.pins), settings.ADMIN_CLASS)
+        log_file = self.home / f"admin-{arguments[0]}.log"
         with log_file.open("wb") as log:
             result = subprocess.run(
                 [*command, *arguments],
@@ -196,16 +197,16 @@ class LocalServer(DatabaseFolder):
             processes.end(running.process, 0 if self._has_moved(running) else STOP_SECONDS)
         return running is not None
 
-    def _start(self, stop_hint: bool) -> Running:
+    def _start(self, stop_hint: bool, launched: Running | None = None) -> Running:
         # Further tries cover a server that had failed or was stopping, and a port just taken.
         for _ in range(3):
-            if (running := self.running()) and not self._has_moved(running):
+            if not launched and (running := self.running()) and not self._has_moved(running):
                 if self._wait(running):
                     return running
                 continue
             jar_folder(self.pins)
             with progress("Starting Neo4j"):
-                running = self._launch()
+                running, launched = launched or self._launch(), None
                 started = self._wait(running)
             if started:
                 if stop_hint:
@@ -221,15 +222,16 @@ class LocalServer(DatabaseFolder):
             return [abs(int(word)) for word in self._pid_file.read_text().split()]
         return []
 
-    def _launch(self) -> Running:
+    def _launch(self, *java_options: str) -> Running:
         self._end_processes()
         bolt, http = free_ports(self._recorded()[1:3])
         self.browser_archive.parent.mkdir(exist_ok=True)
         settings.write_settings(self.home, self.settings(bolt, http))
         self._settle_incoming()
-        self._set_password()
+        self._set_first_password()
         command = java_command(
             jar_folder(self.pins),
+            *java_options,
             f"{PORTS_FLAG}{bolt},{http}",
             self.main_class,
             self._home_option,
@@ -249,17 +251,6 @@ class LocalServer(DatabaseFolder):
         self._pid_file.write_text(f"{process.pid} {bolt} {http}\n")
         return Running(process, bolt, http)
 
-    def _prepare_admin(self) -> list[str]:
-        """Put in place what neo4j-admin needs, and return its command."""
-        if not (self.home / "conf").exists():
-            settings.write_settings(self.home, self.settings(*free_ports([])))
-        return java_command(jar_folder(self.pins), settings.ADMIN_CLASS)
-
-    def _set_password(self) -> None:
-        if not any((self.data / name).exists() for name in ("databases/system", "dbms/auth.ini")):
-            # The @file form keeps the password out of the process list.
-            self.admin("dbms", "set-initial-password", f"@{self.password_file.name}")
-
     def _wait(self, running: Running) -> bool:
         deadline = time.monotonic() + START_SECONDS
         while running.alive():
@@ -270,7 +261,7 @@ class LocalServer(DatabaseFolder):
                 processes.end(running.process)
             if time.monotonic() > deadline:
                 raise _failure("Neo4j does not answer", self._log)
-            time.sleep(0.1)
+            time.sleep(POLL_SECONDS)
         return False
 
 

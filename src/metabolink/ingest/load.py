@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
@@ -11,7 +11,8 @@ from typing import Any
 from metabolink.errors import InputError
 from metabolink.graph.connection import Address, Graph
 from metabolink.graph.server import LocalServer
-from metabolink.graph.writer import Writer, ensure_schema, writing
+from metabolink.graph.whole_graph import create_graph, import_graph
+from metabolink.graph.writer import Statement, Writer, ensure_schema, writing
 from metabolink.ingest.guard import refuse_large_removal
 from metabolink.ingest.linking import link
 from metabolink.ingest.migration import keep_tables_as_given
@@ -34,15 +35,11 @@ from metabolink.store.sources import (
     has_newer_reader,
     stored_sources,
 )
-from metabolink.store.sync import (
-    SEARCH_INDEX,
-    constraints,
-    import_whole,
-    synchronise,
-    worth_importing,
-)
+from metabolink.store.sync import SEARCH_INDEX, await_indexes, constraints, synchronise, whole_graph
 from metabolink.store.tables import Tables
 from metabolink.wording import call, counted, first_few
+
+WORTH_IMPORTING = 100_000  # fewer rows are written in the time that the importer takes to start
 
 
 def ingest(
@@ -78,22 +75,30 @@ def ingest(
 
 def create(server: LocalServer, contents: dict[Load, Tables]) -> bool:
     """Make a new local database from these files. False if another command made it first."""
+    with server.making() as start:
+        if start:
+            fill(server, start, contents)
+    return start is not None
+
+
+def fill(server: LocalServer, start: Callable[[], Address], contents: dict[Load, Tables]) -> None:
+    """Call it within `LocalServer.making`. As no one sees the steps, the tables are saved last."""
     store = Store(None)
     sources = _stage(store, contents)
     link(store)
-    offline = worth_importing(store)
-
-    def fill() -> None:
-        if offline:
-            import_whole(server, store)
-
-    def finish(address: Address) -> None:
-        with closing(Graph(address)) as graph, writing(graph) as writer:
-            if offline:  # the index can fill while the rest is saved
-                ensure_schema(graph, SEARCH_INDEX)
-            _apply(writer, store, sources)
-
-    return server.create(fill, finish)
+    offline = sum(part.rows for part in store.parts()) >= WORTH_IMPORTING
+    if offline:
+        import_graph(server, *whole_graph(store))
+    with closing(Graph(start())) as graph:
+        ensure_schema(graph, SEARCH_INDEX)  # first, as it fills in the background
+        ensure_schema(graph, constraints())
+        with writing(graph) as writer:
+            if not offline:
+                create_graph(writer, *whole_graph(store))
+            store.mark_written()
+            ready = {slot: source | {"state": "ready"} for slot, source in sources.items()}
+            store.save(writer, [_recording(store, ready)])
+        await_indexes(graph)
 
 
 def forget(graph: Graph, slot: str) -> None:
@@ -216,12 +221,16 @@ def _changed_owners(store: Store) -> set[str]:
 def _apply(writer: Writer, store: Store, sources: dict[str, Source]) -> None:
     """Store the tables, then change the graph. Cut off in between, any later commit finishes."""
     ensure_schema(writer.graph, constraints())
-    rows = [source | _counts(store, slot) for slot, source in sources.items()]
-    store.save(writer, [(RECORD_SOURCES, {"rows": rows}), SET_ASIDE_OWN_PROPERTIES, RECORD_FORMAT])
+    store.save(writer, [_recording(store, sources), SET_ASIDE_OWN_PROPERTIES, RECORD_FORMAT])
     if (restored := synchronise(writer, store)) and not store.was_cut_off:
         listing = first_few(restored, NAMES_SHOWN)
         note(f"Deleted through Cypher, and put back because this load needs it: {listing}.")
     store.finish(writer, FINISH_CHANGE)
+
+
+def _recording(store: Store, sources: dict[str, Source]) -> Statement:
+    rows = [source | _counts(store, slot) for slot, source in sources.items()]
+    return RECORD_SOURCES, {"rows": rows}
 
 
 def _counts(store: Store, slot: str) -> dict[str, Any]:

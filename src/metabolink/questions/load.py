@@ -11,6 +11,7 @@ from pathlib import Path
 from metabolink.errors import DownloadError, InputError
 from metabolink.folders import data_folder
 from metabolink.graph.connection import Graph
+from metabolink.graph.server import LocalServer
 from metabolink.notes import note
 from metabolink.questions import status
 from metabolink.store.mappings import targets_only_in
@@ -60,6 +61,22 @@ def demo_folder(graph: Graph | None) -> Iterator[Path]:
         for file in list(Path(folder).iterdir()):
             file.rename(file.with_name(DEMO_PREFIX + file.name.removeprefix("demo_")))
         yield Path(folder)
+
+
+def create_demo(server: LocalServer) -> dict[str, str]:
+    """Each slot's outcome, or none if another command made the database first."""
+    with server.making(small=True) as start:
+        if not start:
+            return {}
+        # Imported and read while the server starts.
+        from metabolink.ingest.load import fill, read_all
+        from metabolink.ingest.plan import plan
+        from metabolink.ingest.source import ReadOptions
+
+        with demo_folder(None) as folder:
+            loads = plan([folder], None, None, ReadOptions())
+            fill(server, start, read_all(loads))
+    return {load.slot: "loaded" for load in loads}
 
 
 def summary(graph: Graph, outcomes: dict[str, str]) -> list[Row]:

@@ -144,6 +144,7 @@ class Store:
     def mark_written(self) -> None:
         """The graph already matches the current tables."""
         self._earlier.clear()
+        self._current = {key: part for key, part in self._current.items() if part.rows}
 
     def save(self, writer: Writer, also: list[Statement]) -> None:
         """Make the staged tables current, in one transaction with `also`."""

@@ -14,8 +14,7 @@ from metabolink.graph import bulk
 from metabolink.graph.bulk import LinkKind
 from metabolink.graph.connection import Graph
 from metabolink.graph.jobs import Job, run_jobs
-from metabolink.graph.offline import Links, import_graph
-from metabolink.graph.server import LocalServer
+from metabolink.graph.whole_graph import Links
 from metabolink.graph.writer import Writer, ensure_schema, unique_ids
 from metabolink.store.compare import among, differing
 from metabolink.store.merges import carry_over
@@ -28,13 +27,12 @@ SEARCH_INDEX = {
     "FOR (n:Metabolite|Disease|DiseaseTerm|Drug|Measure) ON EACH [n.name, n.synonyms]"
 }
 PAIR = ["start", "end"]
-WORTH_IMPORTING = 300_000  # fewer rows are written in the time that the importer takes to start
 
 Ids = dict[str, pa.Array]  # by label
 
 
 def constraints() -> dict[str, str]:
-    return unique_ids(*NODES, "Source", "Run", "_Blob")
+    return unique_ids(*NODES, "Source", "Run", "_Blob", "_Control")
 
 
 def synchronise(writer: Writer, store: Store) -> list[str]:
@@ -71,19 +69,19 @@ def synchronise(writer: Writer, store: Store) -> list[str]:
     carry_over(writer, store)
     run_jobs(writer, "Removing nodes", [delete for _, delete in nodes], lanes=1)
     put_back(writer, with_note=has_set_aside)
-    writer.graph.read("CALL db.awaitIndexes(3600)")
+    await_indexes(writer.graph)
     return [one for ids in deleted.values() for one in ids.to_pylist()]
 
 
-def worth_importing(store: Store) -> bool:
-    return sum(part.rows for part in store.parts()) >= WORTH_IMPORTING
+def await_indexes(graph: Graph) -> None:
+    graph.read("CALL db.awaitIndexes(3600)")
 
 
-def import_whole(server: LocalServer, store: Store) -> None:
-    """Write a new database's graph offline, which leaves `synchronise` only the indexes."""
-    links = [_links(key, store.table(*key)) for key in store.unfinished() if key[1] in LINKS]
-    import_graph(server, {label: store.nodes(label) for label in NODES}, links)
-    store.mark_written()
+def whole_graph(store: Store) -> tuple[dict[str, pa.Table], list[Links]]:
+    """The nodes by label, and the relationships."""
+    keys = [(part.owner, part.name) for part in store.parts() if part.name in LINKS]
+    links = [_links(key, store.table(*key)) for key in keys]
+    return {label: store.nodes(label) for label in NODES}, links
 
 
 def _links(key: Key, rows: pa.Table) -> Links:
