@@ -33,7 +33,14 @@ def _java() -> list[str]:
         "-XX:FreqInlineSize=50",
         "-XX:InlineSmallCode=500",
         "-XX:MaxInlineLevel=9",
-        "-XX:ReservedCodeCacheSize=512m",  # filling a seventh of it sets off a full collection
+        # So does leaving the optimising compiler to the loops over data, and not to the planner.
+        "-XX:Tier4InvocationThreshold=100000",
+        "-XX:Tier4MinInvocationThreshold=20000",
+        "-XX:Tier4CompileThreshold=200000",
+        "-XX:Tier4BackEdgeThreshold=400000",
+        # With less room for classes and code, a start sets off several full collections.
+        "-XX:MetaspaceSize=256m",
+        "-XX:ReservedCodeCacheSize=512m",
         "-XX:+ExitOnOutOfMemoryError",
         "-Djava.awt.headless=true",
         "--enable-native-access=ALL-UNNAMED",
