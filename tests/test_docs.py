@@ -21,6 +21,7 @@ from metabolink.graph.jars import NEO4J_VERSION
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE)
+LINK = re.compile(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)")
 COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
@@ -31,6 +32,11 @@ def blocks(page, *languages):
         for language, code, shown in BLOCK.findall(page.read_text("utf-8"))
         if language in languages
     ]
+
+
+def sections(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def run_command(line):
@@ -92,8 +98,10 @@ def test_other_commands_parse_and_links_lead_somewhere(page):
             while isinstance(command, click.Group):
                 command = command.commands[words.pop(0)]
             command.make_context("example", words)
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
-        assert (page.parent / target).exists(), target
+    for path, section in LINK.findall(page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not section or section in sections(target), f"{path}#{section}"
 
 
 def test_compose_starts_the_local_servers_version():
