@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 LINKED_TO, LINKED_FROM = "-[:ASSOCIATED_WITH]->", "<-[:ASSOCIATED_WITH]-"
 TO_GENE, FROM_GENE = "-[:INTERACTS_WITH]->", "<-[:INTERACTS_WITH]-"
@@ -12,8 +12,7 @@ IMPLICATED, UP, DOWN = "-[:IMPLICATED_IN]->", "-[:IS_A*0..]->", "<-[:IS_A*0..]-"
 CORRELATES = "-[:CORRELATES_WITH {kind: 'correlation'}]-"
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     label: str
     id: str | None  # None for any node with that label
     name: str

@@ -11,6 +11,7 @@ from metabolink.graphml.threads import thread_map
 from metabolink.graphml.twins import column_twins, under_any_name
 
 _COLUMNS_AT_ONCE, _ROWS_AT_ONCE = 32, 256  # so that they stay in the processor's cache
+_GROUPS_FOR_EACH_KEPT = 4
 
 
 def known_pairs(data: Dataset) -> Array:
@@ -44,7 +45,35 @@ def ranks(scores: Array, known: Array) -> Array:
     return result
 
 
-def best_in_rows(scores: Array, known: Array, count: int) -> Array:
+def best_of_both(
+    scores: Array, known: Array, of_column: int, of_row: int
+) -> tuple[Array, Array, Array]:
+    """Rows, columns and `ranks` of each column's and each row's best new pairs, in row order."""
+    best = _best_in_rows(scores, known, of_row)
+    # Only pairs that score at least as well as a listed one of their column need sorting.
+    floor = _reached_by(of_column, scores, known)
+    rows, columns = np.divmod(np.flatnonzero(best), len(floor))
+    np.minimum.at(floor, columns, scores[rows, columns])
+    places = ranks(scores, known | (scores < floor))
+    columns, rows = np.divmod(np.flatnonzero(places.T), len(scores))
+    kept = (places[rows, columns] <= of_column) | best[rows, columns]
+    rows, columns = np.divmod(np.sort(rows[kept] * len(floor) + columns[kept]), len(floor))
+    return rows, columns, places[rows, columns]
+
+
+def _reached_by(count: int, scores: Array, known: Array) -> Array:
+    """For each column, a score that at least so many of its new pairs reach, or minus infinity."""
+    height = _GROUPS_FOR_EACH_KEPT * count
+    peaks = np.full((min(height, len(scores)), scores.shape[1]), -np.inf, scores.dtype)
+    if count > len(peaks):
+        return np.asarray(peaks[0])
+    for start in range(0, len(scores), height):
+        new = np.where(known[start : start + height], -np.inf, scores[start : start + height])
+        np.maximum(peaks[: len(new)], new, out=peaks[: len(new)])
+    return np.asarray(np.sort(peaks, axis=0)[-count])
+
+
+def _best_in_rows(scores: Array, known: Array, count: int) -> Array:
     """Rows x columns: whether the pair is among its row's `count` best new ones."""
     best = np.zeros(scores.shape, bool)
     for start in range(0, len(scores), _ROWS_AT_ONCE):

@@ -21,7 +21,7 @@ from metabolink.graphml.data import Axis, Dataset
 from metabolink.graphml.evidence.reasons import best_reasons
 from metabolink.graphml.models import DEFAULT_MODEL, make_model, model_class
 from metabolink.graphml.models.base import Model
-from metabolink.graphml.ranking import best_in_rows, cells_of, ranks, rounded
+from metabolink.graphml.ranking import best_of_both, cells_of, rounded
 from metabolink.graphml.scoring import score_pairs
 from metabolink.graphml.serialization import dump_model
 from metabolink.graphml.similarity import nearest_neighbours
@@ -237,16 +237,14 @@ def _predictions(
     settled = pairs.known | cells_of(data, rejected)
     if not np.isfinite(scores).all():
         raise InputError(f"{model.name} diverged with these settings. Nothing was changed.")
-    rank = ranks(scores, settled)
-    chosen = ((rank > 0) & (rank <= top)) | best_in_rows(scores, settled, metabolite_top)
-    rows, columns = np.nonzero(chosen)
+    rows, columns, ranks = best_of_both(scores, settled, top, metabolite_top)
     directions = pairs.directions(rows, columns)
     return pa.table(
         {
             "start": pa.array(data.rows.ids).take(rows),
             "end": pa.array(data.columns.ids).take(columns),
             "score": rounded(scores[rows, columns]),
-            "rank": rank[rows, columns],
+            "rank": ranks,
             "reason": pa.array(best_reasons(pairs, rows, columns), pa.string()),
             "basis": pa.array(pairs.bases(rows), pa.string()),
             "direction": directions["direction"].cast(pa.string()),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from metabolink.graphml.data import Diseases, Genes, Metabolites
+from metabolink.graphml.data import Diseases, Genes, Metabolites, Remembering
 from metabolink.graphml.evidence import sparse
 
 _MORGAN_RADIUS = 2
@@ -16,7 +16,7 @@ _TEXTS = ("names", "synonyms", "definitions")
 
 
 @dataclass(eq=False)
-class Annotations:
+class Annotations(Remembering):
     """Metabolites and diseases without their links. What is rare is judged among the fitted."""
 
     rows: Metabolites

@@ -3,6 +3,8 @@
 Its weights start from what a biochemist would assume, so it works where no link has a sign.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -37,15 +39,15 @@ _ABSTAINING, _ABSTAINING_BY_PHENOTYPE = 0.005, 0.02
 
 def fit_direction(block: Block, signs: csr_array) -> Array:
     """The features' weights. `block` holds all fitted pairs, and `signs` is 1 or -1 for some."""
-    from scipy.optimize import minimize  # slow to import, and a stored model does not need it
-
     prior = np.array(list(_PRIOR_WEIGHTS.values()))
     if not signs.nnz:
         return prior
     rows, columns = (np.unique(positions) for positions in signs.nonzero())
     known = signs[rows][:, columns].toarray()
-    features, labels = _features(block.take(rows, columns), signs), known[known != 0]
+    features, labels = _features(_bare(block).take(rows, columns), signs), known[known != 0]
     table = np.column_stack([np.broadcast_to(v, known.shape)[known != 0] for v in features])
+
+    from scipy.optimize import minimize  # slow to import, and needed only where links have signs
 
     def loss(weights: Array) -> tuple[float, Array]:
         margins, offset = labels * (table @ weights), weights - prior
@@ -63,11 +65,17 @@ def predict_direction(block: Block, signs: csr_array, weights: Array) -> Directi
         for weight, values in zip(weights, _features(part, signs), strict=True):
             log_odds[:, columns[0] : columns[-1] + 1] += weight * values
 
-    block.map_parts(add_up)
+    _bare(block).map_parts(add_up)
     chances, effects = sigmoid(log_odds), reaction.signed_strengths(block)
     up = (chances >= UP_FROM) & (effects > -reaction.LEAST_FALL)
     down = (chances <= DOWN_UP_TO) & (effects < reaction.LEAST_RISE)
     return Directions(up.astype(np.int8) - down, chances)
+
+
+def _bare(block: Block) -> Block:
+    """With only the direct features that are read here, as each part of a block copies them."""
+    direct = {key: values for key, values in block.direct.items() if key[0] is reaction.KIND}
+    return replace(block, direct=direct)
 
 
 def _features(block: Block, signs: csr_array) -> list[Array]:

@@ -53,12 +53,18 @@ class Neighbourhood(Remembering):
 def by_cosine(vectors: Callable[[Annotations], csr_array], *, idf: bool = True) -> Nearest:
     """Neighbours by the cosine of these vectors. With `idf`, rare entries count for more."""
 
+    def weighted(fitted: Annotations) -> tuple[csr_array, Array]:
+        plain = vectors(fitted)
+        weights = sparse.idf(plain) if idf else np.ones(plain.shape[1])
+        return sparse.tf_idf(plain, weights), weights
+
     def nearest(asked: Annotations, fitted: Annotations, _: object) -> csr_array:
-        theirs = vectors(fitted)
-        ours = theirs if asked is fitted else vectors(asked)
-        weights = sparse.idf(theirs) if idf else np.ones(theirs.shape[1])
-        ours, theirs = sparse.tf_idf(ours, weights), sparse.tf_idf(theirs, weights)
-        return sparse.nearest(ours, theirs, NEIGHBOURS, same=asked is fitted)
+        if asked is fitted:
+            theirs, _ = weighted(fitted)
+            return sparse.nearest(theirs, theirs, NEIGHBOURS, same=True)
+        theirs, weights = fitted.remember(weighted, lambda: weighted(fitted))
+        ours = sparse.tf_idf(vectors(asked), weights)
+        return sparse.nearest(ours, theirs, NEIGHBOURS, same=False)
 
     return nearest
 
@@ -66,8 +72,10 @@ def by_cosine(vectors: Callable[[Annotations], csr_array], *, idf: bool = True) 
 def neighbourhood(near: dict[str, csr_array], fitted: Neighbourhood | None = None) -> Neighbourhood:
     """The regression is a Gaussian process's. New entities need the fitted ones' neighbourhood."""
     overall = csr_array(sum((sparse.powered(m, 2) for m in near.values()), start=0) / len(near))
-    among = fitted.overall if fitted else overall
-    among, noise = among.maximum(among.T).sorted_indices(), _REGRESSION_NOISE * np.eye(_REGRESSORS)
+    among = (
+        fitted.remember("mutual", lambda: _mutual(fitted.overall)) if fitted else _mutual(overall)
+    )
+    noise = _REGRESSION_NOISE * np.eye(_REGRESSORS)
 
     def regress(rows: Array) -> csr_array:
         close = sparse.highest(overall[rows], _REGRESSORS)
@@ -83,6 +91,10 @@ def neighbourhood(near: dict[str, csr_array], fitted: Neighbourhood | None = Non
     count = min(overall.shape[0] // sparse.ROWS_AT_ONCE + 1, _REGRESSION_PARTS)
     parts = thread_map(regress, np.array_split(np.arange(overall.shape[0]), count))
     return Neighbourhood(near, overall, csr_array(vstack(parts)))
+
+
+def _mutual(near: csr_array) -> csr_array:
+    return near.maximum(near.T).sorted_indices()
 
 
 def mean_weights(similarity: csr_array, linked: Array) -> csr_array:

@@ -58,11 +58,11 @@ class Weighing:
 
     def reasons(self, kind: Kind, pairs: Array) -> Reasons:
         if len(pairs) and kind.reasons:
+            numbers = pairs.tolist()
             for n, reason in kind.reasons(self.block, self.rows[pairs], self.columns[pairs]):
-                yield (
-                    pairs[n],
-                    replace(reason, sentence=CONTEXT * self.is_context + reason.sentence),
-                )
+                if self.is_context:
+                    reason = replace(reason, sentence=CONTEXT + reason.sentence)
+                yield numbers[n], reason
 
 
 def best_reasons(pairs: ScoredPairs, rows: Array, columns: Array) -> list[str]:

@@ -37,17 +37,32 @@ def shared_with_marker(
     block: Block, rows: Array, columns: Array, asked: csr_array, fitted: csr_array
 ) -> "zip[tuple[int, int, int]]":
     """Pairs, with the rarest gene or pathway that the row shares with a marker, and that marker."""
-    rarest = sparse.scale_columns(asked, 1 / sparse.holder_counts(fitted))
-    of_markers, itself = csr_array(block.markers @ fitted), block.row_positions[rows]
+
+    def weighted() -> tuple[csr_array, csr_array]:
+        return (
+            sparse.scale_columns(asked, 1 / sparse.holder_counts(fitted)),
+            sparse.scale_columns(csr_array(fitted.T), 1 / np.maximum(fitted.sum(axis=1), 1)),
+        )
+
+    def held_by(least: int) -> csr_array:
+        """Columns x traits: those that so many markers have."""
+        return block.remember(
+            ("traits of markers", id(fitted), least),
+            lambda: (block.markers @ fitted >= least).astype(np.float32),
+        )
+
+    rarest, holders = block.remember(("traits", id(fitted)), weighted)
+    itself = block.row_positions[rows]
     # In a known pair the row is itself a marker, so another one has to share the trait.
     known = np.asarray(block.markers[columns, itself]) * (itself >= 0) > 0
     found = []
     for group, least in ((np.flatnonzero(~known), 1), (np.flatnonzero(known), 2)):
-        enough = (of_markers >= least).astype(np.float32)
-        pairs, shared, _ = sparse.best_between(rarest, rows[group], enough, columns[group])
-        found.append((group[pairs], shared))
+        if len(group):
+            pairs, shared, _ = sparse.best_between(
+                rarest, rows[group], held_by(least), columns[group]
+            )
+            found.append((group[pairs], shared))
     pairs, shared = (np.concatenate(parts) for parts in zip(*found, strict=True))
-    holders = sparse.scale_columns(csr_array(fitted.T), 1 / np.maximum(fitted.sum(axis=1), 1))
     kept, markers, _ = sparse.best_between(
         holders, shared, block.markers, columns[pairs], itself[pairs]
     )

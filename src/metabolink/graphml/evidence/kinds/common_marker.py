@@ -1,5 +1,7 @@
 """The row is linked to many targets. That is a weak reason, since it says nothing of this one."""
 
+from functools import cache
+
 import numpy as np
 
 from metabolink.graphml.data import Array
@@ -28,11 +30,15 @@ def of_drugs(block: Block) -> Features:
 
 
 def reasons(block: Block, rows: Array, _: Array) -> Reasons:
-    for pair in np.flatnonzero(block.targets.sum(axis=1)[rows] >= _COMMON).tolist():
-        own = sparse.members(block.targets, rows[pair])
+    @cache
+    def reason(row: int) -> Reason:
+        own = sparse.members(block.targets, row)
         example = block.column(own[block.links.column_degrees[own].argmax()], fitted=True)
         sentence = f"it is linked to {len(own)} {block.data.task}s, such as {example.name}"
-        yield pair, Reason(sentence, ((block.row(rows[pair]), LINKED_TO, example),), weak=True)
+        return Reason(sentence, ((block.row(row), LINKED_TO, example),), weak=True)
+
+    pairs = np.flatnonzero(block.targets.sum(axis=1)[rows] >= _COMMON)
+    return zip(pairs.tolist(), map(reason, rows[pairs].tolist()), strict=True)
 
 
 OF_DISEASES = Kind("common marker", reasons, from_targets=of_diseases, context_place=8)

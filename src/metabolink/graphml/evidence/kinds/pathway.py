@@ -50,11 +50,15 @@ def _titles(rows: Metabolites) -> tuple[list[str], csr_array]:
 
     Most of HMDB's pathways differ only in a lipid's numbers.
     """
-    numbers: dict[str, int] = {}
-    used = np.flatnonzero(sparse.document_frequency(rows.pathways))
-    names = (sparse.letters(rows.pathway_names[one]) for one in used.tolist())
-    title_of = np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
-    return list(numbers), sparse.ones(used, title_of, (rows.pathways.shape[1], len(numbers)))
+
+    def find() -> tuple[list[str], csr_array]:
+        numbers: dict[str, int] = {}
+        used = np.flatnonzero(sparse.document_frequency(rows.pathways))
+        names = (sparse.letters(rows.pathway_names[one]) for one in used.tolist())
+        title_of = np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
+        return list(numbers), sparse.ones(used, title_of, (rows.pathways.shape[1], len(numbers)))
+
+    return rows.remember("pathway titles", find)
 
 
 def _matches(pathways: list[str], diseases: Diseases, fitted: Diseases) -> Array:
