@@ -15,6 +15,7 @@ OPENING = re.compile(r"^(format-version:|\[Term\])", re.MULTILINE)
 _TAGS = ("id", "name", "alt_id", "is_a", "is_obsolete")
 _RELEASE = re.compile(r"^data-version: *(?:\S*releases/)?([^\s/]+)", re.MULTILINE)
 _EXACT_SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)" EXACT\b *(\w*)')
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 _WITHDRAWN_SYNONYMS = {"DEPRECATED", "EXCLUDE", "DUBIOUS", "AMBIGUOUS", "obsolete_synonym"}
 _ESCAPE = re.compile(r"\\(.)")
 
@@ -33,6 +34,10 @@ class Term:
 
     def text(self, tag: str) -> str | None:
         return _ESCAPE.sub(r"\1", self.tags.get(tag, [""])[0]) or None
+
+    def definition(self) -> str | None:
+        found = _QUOTED.match(self.tags.get("def", [""])[0])
+        return _ESCAPE.sub(r"\1", found[1].replace("\\n", " ")) if found else None
 
     def ids(self, tag: str) -> list[str]:
         """The tag's values without their qualifiers and comments."""

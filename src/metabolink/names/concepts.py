@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -28,15 +28,16 @@ class Concept:
     synonyms: list[str]
     xrefs: list[str]
     parents: list[str]
+    definition: str | None
 
 
 class Vocabulary:
     def __init__(self, concepts: pa.Table) -> None:
         """From `concept_rows`."""
-        columns = concepts.select(["id", "name", "synonyms", "xrefs", "parents"]).to_pydict()
+        columns = concepts.select([entry.name for entry in fields(Concept)]).to_pydict().values()
         self._concepts = {
-            concept_id: Concept(concept_id, name, synonyms or [], xrefs or [], parents or [])
-            for concept_id, name, synonyms, xrefs, parents in zip(*columns.values(), strict=True)
+            one: Concept(one, name, synonyms or [], xrefs or [], parents or [], definition)
+            for one, name, synonyms, xrefs, parents, definition in zip(*columns, strict=True)
         }
 
     def __len__(self) -> int:
@@ -79,14 +80,18 @@ class Vocabulary:
             or second.id in self.ancestors(first.id)
         )
 
-    def ancestors(self, concept_id: str) -> set[str]:
-        found, waiting = set[str](), [concept_id]
-        while waiting:
-            concept = self._concepts.get(waiting.pop())
-            new = set(concept.parents if concept else ()) - found
-            found |= new
-            waiting.extend(new)
-        return found
+    def ancestors(self, concept_id: str) -> list[str]:
+        """The nearest first."""
+        found = [concept_id]
+        for one in found:  # which grows meanwhile
+            if concept := self._concepts.get(one):
+                found += [parent for parent in concept.parents if parent not in found]
+        return found[1:]
+
+    def lineage(self, concept: Concept) -> list[str]:
+        """Its name and those of its ancestors."""
+        above = map(self._concepts.get, self.ancestors(concept.id))
+        return [one.name for one in (concept, *above) if one]
 
     def _by_name(self, name: str) -> list[Concept]:
         found = []

@@ -36,6 +36,8 @@ NODES: dict[str, Columns] = {
         "omim_id": TEXT,
         "mesh_id": TEXT,
         "mondo_id": TEXT,
+        "mondo_definition": TEXT,
+        "mondo_lineage": TEXTS,  # Mondo's label, then those of the groups above, nearest first
         "aliases": TEXTS,
         "alt_ids": TEXTS,
         "twin_of": TEXT,

@@ -28,6 +28,7 @@ def mondo() -> str:
         "mondo",
         (
             [f"id: MONDO:99{number:05}", f"name: {disease['name']}"]
+            + [f'def: "{definition}" []' for definition in items(disease["definition"])]
             + [f'synonym: "{synonym}" EXACT []' for synonym in items(disease["synonyms"])]
             + [
                 f'xref: {xref} {{source="MONDO:equivalentTo"}}'

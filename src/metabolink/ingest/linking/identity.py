@@ -54,7 +54,7 @@ def merge_diseases(
     tables, described = {}, set[str]()
     for source, nodes in placed.items():
         ids = sorted(set(nodes.values()))
-        rows = [{"id": i} if i in described else _describe(merger.nodes[i]) for i in ids]
+        rows = [{"id": i} if i in described else _describe(merger.nodes[i], mondo) for i in ids]
         described.update(ids)
         tables[source, "Disease"] = table_of_rows("Disease", rows)
         moved = {given: node for given, node in sorted(nodes.items()) if given != node}
@@ -162,7 +162,7 @@ def _only(nodes: list[_Node]) -> list[_Node]:
     return nodes if len({node.twin_of or node for node in nodes}) == 1 else []
 
 
-def _describe(node: _Node) -> Row:
+def _describe(node: _Node, mondo: Vocabulary) -> Row:
     in_mondo = [concept for concept in node.concepts if concept.id.startswith("MONDO:")]
     names = [row["name"] for row in node.rows]
     ids = []
@@ -183,6 +183,8 @@ def _describe(node: _Node) -> Row:
         "omim_id": next((i.removeprefix("OMIM:") for i in ids if i.startswith("OMIM:")), None),
         "mesh_id": next(filter(None, (row["mesh_id"] for row in node.rows)), None),
         "mondo_id": mondo_id,
+        "mondo_definition": next(filter(None, (one.definition for one in in_mondo)), None),
+        "mondo_lineage": mondo.lineage(in_mondo[0]) if in_mondo else None,
         "aliases": sorted(aliases.values()) or None,
         "alt_ids": [i for i in ids if i not in (node.id, mondo_id)] or None,
         "twin_of": node.twin_of and node.twin_of.id,

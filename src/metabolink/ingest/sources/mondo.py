@@ -1,4 +1,4 @@
-"""Mondo: which names and ids mean one disease."""
+"""Mondo: which names and ids mean one disease, and how it is defined."""
 
 from __future__ import annotations
 
@@ -23,12 +23,13 @@ _SAME_DISEASE = 'source="MONDO:equivalentTo"'
 
 
 def read(path: Path, options: ReadOptions) -> Tables:
-    terms, _ = obo.read_terms(path, "MONDO", "synonym", "xref", "replaced_by")
+    terms, _ = obo.read_terms(path, "MONDO", "def", "synonym", "xref", "replaced_by")
     former_ids = obo.former_ids(terms)
     concepts = [
         {
             "id": term.id,
             "name": term.text("name"),
+            "definition": term.definition(),
             "synonyms": term.exact_synonyms() or None,
             "xrefs": [*_equivalent_ids(term), *former_ids[term.id]] or None,
             "parents": [parent for parent in term.ids("is_a") if parent in terms] or None,
@@ -62,7 +63,7 @@ SOURCE = Source(
     recognise=lambda head: obo.is_ontology(head.text, "MONDO"),
     read=read,
     tables={
-        "concept_rows": {"id": TEXT, "name": TEXT}
+        "concept_rows": {"id": TEXT, "name": TEXT, "definition": TEXT}
         | {"synonyms": TEXTS, "xrefs": TEXTS, "parents": TEXTS}
     },
     supplies={"disease": ("disease synonyms",)},
