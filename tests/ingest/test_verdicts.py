@@ -13,7 +13,7 @@ from metabolink.ingest.corrections import _rows_about, _stage
 from metabolink.ingest.linking import link
 from metabolink.ingest.linking.diseases import twins_in_tables
 from metabolink.notes import collected_notes
-from metabolink.questions.export import tables
+from metabolink.questions.export import scores
 from metabolink.store.schema import given
 from metabolink.store.source_tables import USER
 
@@ -86,12 +86,12 @@ def test_a_pair_that_is_linked_and_rejected_under_two_accessions_is_rejected(dem
 
 def test_no_export_of_scores_has_a_rejected_pair(monkeypatch):
     model, rejected = Degree().fit(disease_data()), set()
-    monkeypatch.setattr(tables, "fitted_model", lambda *_: model)
-    monkeypatch.setattr(tables, "rejected_pairs", lambda _: rejected)
+    monkeypatch.setattr(scores, "fitted_model", lambda *_: model)
+    monkeypatch.setattr(scores, "rejected_pairs", lambda _: rejected)
     run = SimpleNamespace(releases=[], id="", model="", settings="", seed=0, command="", top=0)
 
     def exported(as_matrix=False, top=None):
-        return tables.scores(SimpleNamespace(graph=None), run, as_matrix, top)[0]
+        return scores.scores(SimpleNamespace(graph=None), run, as_matrix, top)[0]
 
     def pairs(table, rank=None):
         rows = (row for row in table.to_pylist() if rank in (None, row["rank"]))

@@ -46,6 +46,48 @@ def test_top_scores_come_the_same_from_links_and_model(demo_kg):
     assert stored.to_numpy().tolist() == fresh.to_numpy().tolist()
 
 
+def test_top_scores_have_the_reasons_that_predict_gives(demo_kg):
+    columns = ["metabolite_id", "target_id", "score", "reason"]
+    for asked in ({"disease": "PKU"}, {"drug": "metformin"}, {"disease": "CPS1 deficiency"}):
+        exported = demo_kg.export("scores", top=3, **asked)[columns]
+        assert exported.values.tolist() == demo_kg.predict(top=3, **asked)[columns].values.tolist()
+    for name in ("cortisol", "tryptophan"):  # the run lacks the second
+        exported = demo_kg.export("scores", top=3, metabolite=name)[columns]
+        predicted = demo_kg.predict(top=3, metabolite=name)[columns]
+        assert sorted(exported.values.tolist()) == sorted(predicted.values.tolist())
+
+
+def test_named_scores_are_a_part_of_all(demo_kg, tmp_path):
+    whole, path = demo_kg.export("scores"), tmp_path / "some.csv"
+    words = ("--disease", "alkaptonuria", "--disease", "PKU", "--disease", "phenylketonuria")
+    assert cli(demo_kg, "export", "scores", *words, "--to", path).exit_code == 0
+    part = whole[whole["target_id"].isin(["alkaptonuria", "phenylketonuria"])]
+    columns = ["metabolite_id", "target_id", "score", "known"]
+    assert pd.read_csv(path)[columns].values.tolist() == part[columns].values.tolist()
+    cortisol = demo_kg.export("scores", metabolite="cortisol")
+    assert cortisol.equals(whole[whole["metabolite"] == "Cortisol"].reset_index(drop=True))
+
+    named = {"metabolite": ["cortisol", "tryptophan"], "disease": ["PKU", "CPS1 deficiency"]}
+    wide = demo_kg.export("scores", matrix=True, **named).droplevel("name")
+    long = demo_kg.export("scores", identifiers=True, **named)
+    assert (wide.shape, len(long)) == ((2, 2), 4)
+    for row in long.itertuples():
+        assert wide.at[row.metabolite_id, row.target_id] == pytest.approx(row.score, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("what", "options", "message"),
+    [
+        ("links", {"disease": "PKU"}, "does not apply"),
+        ("scores", {"disease": "PKU", "drug": "metformin"}, "not both"),
+        ("scores", {"disease": "PKU", "task": "drug"}, "is not of"),
+    ],
+)
+def test_names_that_do_not_fit_the_export_are_refused(demo_kg, what, options, message):
+    with pytest.raises(InputError, match=message):
+        demo_kg.export(what, **options)
+
+
 def test_matrices_are_labelled(demo_kg, tmp_path):
     demo_kg.export("links", tmp_path / "links.npz", task="drug")
     stored, data = np.load(tmp_path / "links.npz"), demo_kg.dataset("drug")

@@ -427,17 +427,22 @@ class KnowledgeGraph(Connection):
         matrix: bool = False,
         identifiers: bool = False,
         around: Names | None = None,
+        disease: Names | None = None,
+        drug: Names | None = None,
+        metabolite: Names | None = None,
         replace: bool = False,
     ) -> pd.DataFrame:
         """`scores`, `links` or `similarity` as a DataFrame whose `attrs` say where it came from.
 
         With `to`, that or the `graph` is written to a file, and the DataFrame describes the file.
-        `replace` allows it to overwrite a file of your own.
+        `replace` allows it to overwrite a file of your own. `disease`, `drug` and `metabolite`
+        choose whose scores are exported.
         """
         from metabolink.questions.export.request import Request
 
         options = (task, model, kind, of, listed(links), listed(exclude), checked_top(top))
-        request = Request(what, optional_path(to), *options, matrix, identifiers, each(around))
+        named = (each(around), listed(disease), listed(drug), listed(metabolite))
+        request = Request(what, optional_path(to), *options, matrix, identifiers, *named)
         file = request.output_file(replace)
         content = self._ask(request.read)
         return frame([content.write(file)]) if file else content.frame()

@@ -67,7 +67,10 @@ def browse(name: str | None, why: str | None, no_open: bool) -> None:
 @click.option("--to", type=FILE, required=True, help="A .csv .tsv .xlsx .parquet .npz or .graphml")
 @click.option("--task", type=click.Choice(["disease", "drug"]), help="Default: disease.")
 @click.option("--model", shell_complete=complete_models, help="Whose scores. Default: the latest.")
-@click.option("--top", type=int, help="Only each target's best new links. Default: every pair.")
+@click.option("--disease", multiple=True, metavar="NAME", help="Only these diseases' scores.")
+@click.option("--drug", multiple=True, metavar="NAME", help="Only these drugs' scores.")
+@click.option("--metabolite", multiple=True, metavar="NAME", help="Only these, or NMR measures.")
+@click.option("--top", type=int, help="Only the best new links, with reasons. Default: every pair.")
 @click.option("--matrix", is_flag=True, help="Scores or links with a column for each target.")
 @click.option("--identifiers", is_flag=True, help="Add InChIKey, formula and KEGG id.")
 @click.option("--kind", help="Which similarity. Leave it out to see the list.")
@@ -83,6 +86,7 @@ def export(**options: Any) -> None:
     \b
     Example:
       metabolink export scores --top 20 --identifiers --to scores.xlsx
+      metabolink export scores --disease PKU --disease alkaptonuria --to two.csv
       metabolink export graph --around metformin --to metformin.graphml
     """
     written = connected().export(**options)

@@ -11,10 +11,12 @@ import pyarrow as pa
 from metabolink.errors import InputError
 from metabolink.files import OutputFile
 from metabolink.formats import writers
-from metabolink.graphml.tasks import DISEASE, TASKS, task_named
+from metabolink.graphml.tasks import DISEASE, DRUG, TASKS, task_named
 from metabolink.progress import progress
 from metabolink.questions.export import tables
 from metabolink.questions.export.graph import Network, read_network, write_graphml
+from metabolink.questions.export.scores import scores
+from metabolink.questions.finder import Finder, Found
 from metabolink.questions.workspace import Workspace
 from metabolink.store.inputs import tasks_with_links
 from metabolink.store.runs import find_run, trained_tasks
@@ -22,7 +24,7 @@ from metabolink.store.support import Row
 from metabolink.wording import option
 
 OPTIONS = {
-    "scores": ("task", "model", "top", "matrix", "identifiers"),
+    "scores": ("task", "model", "top", "matrix", "identifiers", "disease", "drug", "metabolite"),
     "links": ("task", "links", "matrix", "identifiers"),
     "similarity": ("task", "kind", "of", "links", "exclude", "matrix", "identifiers"),
     "graph": ("model", "around"),
@@ -79,6 +81,9 @@ class Request:
     matrix: bool
     identifiers: bool
     around: list[str | None]  # [None] for the whole graph
+    disease: list[str]
+    drug: list[str]
+    metabolite: list[str]
 
     def __post_init__(self) -> None:
         if self.what not in OPTIONS or (self.what == "graph" and not self.path):
@@ -88,6 +93,14 @@ class Request:
                 raise InputError(f"{option(keyword)} does not apply to an export of {self.what}.")
         if self.top and self._as_matrix:
             raise InputError(f"{option('top')} is for a table of scores, not a matrix.")
+        if self.disease and self.drug:
+            raise InputError(f"Give {option('disease')} or {option('drug')}, not both.")
+        if self._named_task and self.task not in (None, self._named_task):
+            raise InputError(f"{option(self._named_task)} is not of {option('task', self.task)}.")
+
+    @property
+    def _named_task(self) -> str | None:
+        return DISEASE.name if self.disease else DRUG.name if self.drug else None
 
     @property
     def _as_matrix(self) -> bool:
@@ -101,10 +114,11 @@ class Request:
         graph = workspace.graph
         if self.what == "graph":
             return Export(read_network(workspace, self.around, self.model), {}, {})
-        task = task_named(self.task or self._default_task(workspace)).name
+        task = task_named(self.task or self._named_task or self._default_task(workspace)).name
         if self.what == "scores":
             run = find_run(graph, task, self.model)
-            content, about = tables.scores(workspace, run, self._as_matrix, self.top)
+            named = self._named(workspace.finder, task)
+            content, about = scores(workspace, run, self._as_matrix, self.top, *named)
         elif self.what == "links":
             content, about = tables.links(graph, task, self.links, self._as_matrix)
         else:
@@ -114,6 +128,12 @@ class Request:
         return Export(
             content, about, tables.identifiers(graph, content) if self.identifiers else {}
         )
+
+    def _named(self, finder: Finder, task: str) -> tuple[list[Found], list[Found]]:
+        """The metabolites or measures, and the targets."""
+        compound = finder.measure if task == DRUG.name else finder.metabolite
+        targets = [found for text in self.disease for found in finder.disease_or_term(text)]
+        return [*map(compound, self.metabolite)], [*targets, *map(finder.drug, self.drug)]
 
     def _default_task(self, workspace: Workspace) -> str:
         """The first that has what is asked for."""

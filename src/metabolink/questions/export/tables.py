@@ -1,4 +1,4 @@
-"""Scores, links and similarities as tables or labelled matrices, with where they came from."""
+"""Links and similarities as tables or labelled matrices, with where they came from."""
 
 from __future__ import annotations
 
@@ -15,19 +15,15 @@ from metabolink.errors import InputError
 from metabolink.formats.writers import About as About
 from metabolink.graph.connection import Graph
 from metabolink.graphml.data import Array, Axis, Side
-from metabolink.graphml.ranking import cells_of, ranks, rounded
-from metabolink.graphml.scoring import score_pairs
 from metabolink.graphml.similarity import similarities
 from metabolink.graphml.tasks import TASKS
 from metabolink.notes import note
-from metabolink.questions.stored_model import fitted_model
 from metabolink.questions.workspace import Workspace
 from metabolink.store.edits import describe_edits
 from metabolink.store.extraction import extract
 from metabolink.store.inputs import link_sources, sources_read
-from metabolink.store.links import known_link_rows, predicted_link_rows, rejected_pairs
+from metabolink.store.links import known_link_rows
 from metabolink.store.metabolites import IDENTIFIERS, identifiers_of
-from metabolink.store.runs import Run
 from metabolink.store.sources import release_of
 from metabolink.wording import option
 
@@ -61,60 +57,17 @@ class Matrix:
         } | {f"row_{name}": [v or "" for v in c.to_pylist()] for name, c in of_rows.items()}
 
 
-def scores(
-    workspace: Workspace, run: Run, as_matrix: bool, top: int | None
-) -> tuple[pa.Table | Matrix, About]:
-    """All but rejected pairs, known ones too; or with `top`, each target's best new ones."""
-    about = _about(dict(release.partition(": ")[::2] for release in run.releases)) | {
-        "run": run.id,
-        "model": run.model,
-        "settings": run.settings,
-        "seed": run.seed,
-        "command": run.command,
-    }
-    if top and not as_matrix and top <= run.top:
-        if stale := run.staleness(workspace.graph):
-            note(stale)
-        stored = _table(predicted_link_rows(workspace.graph, run, top)).drop_columns(
-            ["reason", "basis"]
-        )
-        return stored.sort_by([("target_id", "ascending"), ("rank", "ascending")]), about
-    pairs = score_pairs(fitted_model(workspace, run))
-    data, values = pairs.model.data_, pairs.scores
-    rejected = cells_of(data, rejected_pairs(workspace.graph))
-    if as_matrix:
-        return Matrix(np.where(rejected, np.nan, values), data.rows, data.columns), about
-    rank = ranks(values, pairs.known | rejected)
-    order = np.argsort(-values.T, axis=1, kind="stable").astype(np.int32)
-    rows, columns = order.ravel(), np.arange(len(order), dtype=np.int32).repeat(len(values))
-    place = rank[rows, columns]
-    if top or rejected.any():
-        wanted = (place > 0) & (place <= top) if top else ~rejected[rows, columns]
-        rows, columns, place = rows[wanted], columns[wanted], place[wanted]
-    table = {
-        "metabolite_id": _repeated(data.rows.ids, rows),
-        "metabolite": _repeated(data.rows.names, rows),
-        "target_id": _repeated(data.columns.ids, columns),
-        "target": _repeated(data.columns.names, columns),
-        "score": rounded(values[rows, columns]),
-        "rank": pa.array(place, mask=place == 0),
-        "known": place == 0,
-        "model": _repeated([run.model], np.zeros(len(rows), np.int8)),
-    }
-    return pa.table(table | pairs.directions(rows, columns)), about
-
-
 def links(
     graph: Graph, task: str, names: Sequence[str], as_matrix: bool
 ) -> tuple[pa.Table | Matrix, About]:
     if as_matrix:
         data = extract(graph, task, names)
         matrix = Matrix(data.links.astype(np.int8).toarray(), data.rows, data.columns)
-        return matrix, _about(data.sources)
+        return matrix, about_sources(data.sources)
     sources = link_sources(graph, task, names)
     read = sources_read(graph, task, sources)
-    table = _table(known_link_rows(graph, task, names))
-    about = _about({name: release_of(read[name]) for name in sources})
+    table = table_of_records(known_link_rows(graph, task, names))
+    about = about_sources({name: release_of(read[name]) for name in sources})
     if edits := describe_edits(graph):  # or the file would pass for the sources' own links
         note("\n".join(edits))
         about["edits"] = " ".join(edits)
@@ -149,7 +102,7 @@ def similarity(
             f"Choose fewer with {option('links')}, or {option('exclude')} the largest disease."
         )
     matrix = Matrix(np.asarray(offered[side][kind](), np.float32), entities, entities)
-    return matrix, _about(data.sources) | {"kind": kind, "of": side}
+    return matrix, about_sources(data.sources) | {"kind": kind, "of": side}
 
 
 def identifiers(graph: Graph, content: pa.Table | Matrix) -> dict[str, pa.Array]:
@@ -158,21 +111,21 @@ def identifiers(graph: Graph, content: pa.Table | Matrix) -> dict[str, pa.Array]
     ids = pc.dictionary_encode(first)
     found = identifiers_of(graph, ids.dictionary.to_pylist())
     return {
-        name: _repeated([row[position] for row in found], ids.indices)
+        name: repeated([row[position] for row in found], ids.indices)
         for position, name in enumerate(IDENTIFIERS)
     }
 
 
-def _table(records: Sequence[Any]) -> pa.Table:
+def table_of_records(records: Sequence[Any]) -> pa.Table:
     if not records:
         raise InputError("There is nothing to export.")
     return pa.table(list(map(pa.array, zip(*records, strict=True))), records[0].keys())
 
 
-def _repeated(texts: Sequence[str | None], positions: Any) -> pa.DictionaryArray:
+def repeated(texts: Sequence[str | None], positions: Any) -> pa.DictionaryArray:
     """Each distinct text is held once, which matters with millions of rows."""
     return pa.array(texts, pa.string()).dictionary_encode().take(positions)
 
 
-def _about(releases: dict[str, str]) -> About:
+def about_sources(releases: dict[str, str]) -> About:
     return {"metabolink": __version__, "sources": releases}
