@@ -2,6 +2,8 @@ import threading
 from contextlib import ExitStack
 
 import httpx
+import numpy as np
+import pandas as pd
 import pytest
 
 from metabolink.web.server import Site
@@ -19,8 +21,9 @@ def serve():
             stack.callback(thread.join)
             stack.callback(site.stop)
             options = {"follow_redirects": True, "trust_env": False, "timeout": 60}
-            client = stack.enter_context(httpx.Client(base_url=site.guard.origin, **options))
-            client.get(site.guard.link, follow_redirects=False)
+            client = stack.enter_context(httpx.Client(**options))
+            entry = client.get(site.guard.link, follow_redirects=False)
+            client.base_url = entry.next_request.url
             client.site = site
             return client
 
@@ -30,3 +33,13 @@ def serve():
 @pytest.fixture(scope="module")
 def demo(serve, demo_kg):
     return serve("demo")
+
+
+@pytest.fixture
+def study():
+    """A row for each sample. The ill have raised branched-chain amino acids."""
+    names = ["leucine", "isoleucine", "valine", "glucose", "lactate", "tyrosine", "glycine", "urea"]
+    levels = np.random.default_rng(0).lognormal(4, 0.1, (12, len(names)))
+    levels[:6, :3] *= 5
+    about = {"Sample": [f"S{n}" for n in range(12)], "Group": ["ill"] * 6 + ["well"] * 6}
+    return pd.DataFrame(about | dict(zip(names, levels.T.round(2), strict=True)))

@@ -4,10 +4,12 @@ import tempfile
 
 import httpx
 import pytest
+from lxml import html
 
 from metabolink.errors import InputError
 from metabolink.folders import data_folder
 from metabolink.web import uploads
+from metabolink.web.guard import HEADERS
 from metabolink.web.server import Site
 
 
@@ -18,25 +20,38 @@ def client(serve):
 
 @pytest.fixture
 def stranger(client):
-    with httpx.Client(base_url=client.base_url, trust_env=False) as fresh:
+    with httpx.Client(base_url=client.site.guard.origin, trust_env=False) as fresh:
         yield fresh
 
 
 @pytest.mark.parametrize("path", ["/", "/panel", "/static/page.js", "/api/openapi.json", "/x"])
-def test_nothing_is_served_without_the_secret(stranger, path):
-    assert stranger.get(path).status_code == 403
-    assert stranger.get(path, params={"token": "wrøng"}).status_code == 403
-    assert stranger.post(path).status_code == 403
+def test_nothing_is_served_without_the_secret(client, stranger, path):
+    for address in (path, client.site.guard.root + path):
+        assert stranger.get(address).status_code == 403
+        assert stranger.get(address, params={"token": "wrøng"}).status_code == 403
+        assert stranger.post(address).status_code == 403
 
 
-def test_the_secret_moves_from_the_address_into_a_cookie(client, stranger):
-    entry = stranger.get("/panel", params={"token": client.site.guard.secret, "a": "b"})
-    assert entry.headers["location"] == f"{client.site.guard.origin}/panel?a=b"
-    assert "HttpOnly" in entry.headers["set-cookie"] and "SameSite" in entry.headers["set-cookie"]
-    page = stranger.get("/panel")
-    assert page.status_code == 200 and client.site.guard.secret not in page.text
-    assert page.headers["referrer-policy"] == "same-origin"
-    assert page.headers["content-security-policy"].startswith("default-src 'none'")
+def test_the_secret_leaves_the_address_for_a_cookie_that_works_under_one_path(client, stranger):
+    guard = client.site.guard
+    entry = stranger.get("/panel", params={"token": guard.secret, "a": "b"})
+    assert entry.headers["location"] == f"{guard.root}/panel?a=b"
+    cookie, *limits = entry.headers["set-cookie"].split("; ")
+    assert set(limits) == {"HttpOnly", f"Path={guard.root}", "SameSite=lax"}
+    page = stranger.get(entry.headers["location"])
+    assert page.status_code == 200 and guard.secret not in page.text + cookie
+    assert stranger.get("/panel", headers={"Cookie": cookie}).status_code == 403
+
+
+def test_every_answer_has_the_headers_and_every_page_its_context(client, stranger, monkeypatch):
+    monkeypatch.setattr(client.site.kg, "links", lambda *_, **__: 1 / 0)
+    pages = [client.get(path) for path in ("/panel", "/nowhere", "/", "/gene/PAH")]
+    assert [page.status_code for page in pages] == [200, 404, 503, 500]
+    for page in pages:
+        context = html.fromstring(page.text).xpath("//dl[@class='context']//dd/text()")
+        assert context == ["never-made", "unknown"]
+    for answer in (*pages, stranger.get("/")):
+        assert {name: answer.headers.get(name) for name in HEADERS} == HEADERS
 
 
 def test_the_link_that_starts_the_browser_works_once(client, stranger):

@@ -3,12 +3,16 @@
 import os
 import re
 import shutil
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import cycle
 from pathlib import Path
+from threading import Thread
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import cli, cli_rows
 
+from metabolink.figures.markers import marker_plot
 from metabolink.figures.reasons import NARROW, WIDE, reason_drawing
 from metabolink.wording import decimal
 
@@ -19,14 +23,20 @@ Z_SCORES = (
     "Metabolite,P1,P2\nphenylalanine,9.1,0.3\ntyrosine,-1.8,0.2\npeak 17,6.0,0.1\n"
     "leucine,0.1,6.2\nisoleucine,-0.3,4.9\nvaline,0.4,3.8\nlactate,0.9,0.1\n"
 )
+LONG_NAMES = [
+    "CL(18:2(9Z,12Z)/20:4(5Z,8Z,11Z,14Z)/22:6(4Z,7Z,10Z,13Z,16Z,19Z)/18:1(11Z))",
+    "MITOCHONDRIAL COMPLEX V (ATP SYNTHASE) DEFICIENCY, NUCLEAR TYPE 2 WITH MYOPATHY",
+    "Dimethylaminomethylammoniummethanesulfonamidomethylmalonate",
+    "<b>&amp;</b>",
+]
 # Any text that leaves its box or its drawing, and any box or label that touches another.
-OVERLAPS = """() => [...document.querySelectorAll('svg:has(.box)')].flatMap(svg => {
+OVERLAPS = """() => [...document.querySelectorAll('svg:has(text)')].flatMap(svg => {
     const area = node => node.getBoundingClientRect();
     const inside = (a, b) =>
         a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
     const meet = (a, b) =>
         a.left < b.right && b.left < a.right && a.top < b.bottom - 1 && b.top < a.bottom - 1;
-    const parts = [...svg.querySelectorAll('.box, .arrow text')];
+    const parts = [...svg.querySelectorAll('.box, text:not(.box text)')];
     return [
         ...[...svg.querySelectorAll('.box text')].filter(
             text => !inside(area(text), area(text.parentNode.querySelector('rect')))),
@@ -142,7 +152,7 @@ def test_a_dropped_file_is_corrected_and_ranked(page, demo_kg, tmp_path):
         ["Phenylketonuria", "Maple syrup urine disease"]
     )
     page.get_by_role("link", name="P1", exact=True).click()
-    expect(page.locator("#diseases svg[role=img]").first).to_contain_text("Phenylpyruvic acid")
+    expect(page.locator("#markers svg[role=img]").first).to_contain_text("Phenylpyruvic acid")
     page.reload()
 
     (file := tmp_path / "z.csv").write_text(Z_SCORES.replace("peak 17", "phenylpyruvate"))
@@ -166,17 +176,88 @@ def test_a_table_of_results_is_set_beside_its_disease(page, demo_kg, tmp_path):
     page.get_by_role("button", name="Rank now").click()
     options = ("--where", "FDR<0.05", "--effect", "logFC", "--disease", "MSUD")
     verdicts = [row["verdict"] for row in cli_rows(demo_kg, "panel", file, *options)]
-    expect(page.locator("#verdicts tbody .tag")).to_have_text(verdicts[:25])
+    expect(page.locator("#verdicts tbody td:first-of-type")).to_have_text(verdicts[:25])
+
+
+def test_groups_are_compared_with_the_keyboard_alone(page, demo_kg, study, tmp_path):
+    def press(target, key="Enter"):
+        tab_to(page, target)
+        with page.expect_navigation():
+            page.keyboard.press(key)
+
+    def fill(target, text):
+        tab_to(page, target)
+        page.keyboard.type(text)
+
+    study.rename(columns={"valine": "peak 17"}).to_csv(file := tmp_path / "study.csv", index=False)
+    press(page.get_by_role("link", name="Rank a sample").first)
+    tab_to(page, page.locator("[name=file]"))
+    with page.expect_file_chooser() as chooser:
+        page.keyboard.press("Space")
+    with page.expect_navigation():
+        chooser.value.set_files(file)
+    for name, start in {"control": "well", "case": "ill", "values": "conc"}.items():
+        fill(page.locator(f"[name={name}]"), start)
+    press(page.get_by_role("button", name="Check the names"))
+
+    # A correction outlasts any way of leaving the page.
+    fill(page.get_by_label("Correction for peak 17"), "L-Val")
+    expect(page.get_by_role("option").filter(has_text="L-Valine")).to_be_visible()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    press(page.get_by_role("link", name="In your file"))
+    expect(page.get_by_label("Correction for peak 17")).to_have_value("L-Valine")
+    fill(page.get_by_label("Correction for urea"), "-")
+    press(page.get_by_role("link", name="Ranking"))
+
+    study.drop(columns="urea").to_csv(file, index=False)
+    options = ("--groups", "Group", "--case", "ill", "--control", "well", "--values", "raw")
+    rows = [row for row in cli_rows(demo_kg, "panel", file, *options) if row["kind"] == "disease"]
+    expect(page.locator(".headline")).to_contain_text("Matched 7 of 8")
+    expect(page.locator("#diseases data")).to_have_text([decimal(row["score"]) for row in rows])
+    press(page.get_by_role("link", name="Compare").first)
+    expect(page.locator("main")).to_contain_text("Compared with Maple syrup urine disease")
+    press(page.get_by_role("link", name="confirms"))
+    expect(page.locator("#verdicts tbody th")).to_have_count(3)
+
+
+def test_another_local_port_learns_nothing_that_opens_the_page(page, demo):
+    heard = []
+
+    class Other(BaseHTTPRequestHandler):
+        def do_GET(self):
+            heard.append(self.headers)
+            self.send_error(404)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Other) as other:
+        Thread(target=other.serve_forever).start()
+        try:
+            with page.context.new_page() as tab:
+                tab.goto(page.url)
+                with tab.expect_navigation():
+                    tab.evaluate("to => location = to", f"http://127.0.0.1:{other.server_port}/")
+        finally:
+            other.shutdown()
+    assert heard and not any("Cookie" in headers for headers in heard)
+    assert demo.site.guard.root not in "".join(map(str, heard))
+
+
+@pytest.mark.parametrize("is_narrow", [False, True])
+@pytest.mark.parametrize("unit", ["z", "log2 fold change", None])
+def test_a_marker_plot_has_whole_names_and_nothing_overlaps(chromium, unit, is_narrow):
+    marker = {"expected": "up", "basis": "hmdb, hpo-annotations, a table of our own laboratory"}
+    values = zip(LONG_NAMES, (312.5, -48.2, 0.04, 0), cycle(["for", "against", "unchanged"]))
+    points = [marker | {"metabolite": n, "effect": e, "verdict": v} for n, e, v in values]
+    with chromium.new_page() as page:
+        page.set_content(marker_plot(points, unit, is_narrow, heading=LONG_NAMES[1]))
+        assert page.evaluate(OVERLAPS) == []
+        shown = "".join(page.locator(".marker > text").all_text_contents())
+        assert all(name in shown for name in LONG_NAMES)
 
 
 @pytest.mark.parametrize("width", [WIDE, NARROW])
 def test_long_names_stay_whole_and_nothing_overlaps(chromium, width):
-    names = [
-        "CL(18:2(9Z,12Z)/20:4(5Z,8Z,11Z,14Z)/22:6(4Z,7Z,10Z,13Z,16Z,19Z)/18:1(11Z))",
-        "MITOCHONDRIAL COMPLEX V (ATP SYNTHASE) DEFICIENCY, NUCLEAR TYPE 2 WITH MYOPATHY",
-        "Dimethylaminomethylammoniummethanesulfonamidomethylmalonate",
-        "<b>&amp;</b>",
-    ]
+    names = LONG_NAMES
     nodes = [{"kind": "disease term", "id": None, "name": n, "is_asked": False} for n in names * 2]
     links = [{"type": "IS_A", "direction": n % 3 - 1} for n in range(len(nodes) - 1)]
     compounds = [{"name": name, "direction": "up", "role": "precursor"} for name in names]

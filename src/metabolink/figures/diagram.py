@@ -6,20 +6,27 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cache
-from importlib import resources
 
-from jinja2 import Environment, StrictUndefined, Template
+from metabolink.figures.templates import template
 
 # In pixels.
-NAME_SIZE, LABEL_SIZE = 14, 12
+NAME_SIZE, SMALLEST_NAME, LABEL_SIZE = 14, 11, 12
 LINE = 17
 PADDING = 11
 MARGIN = 4
 HEAD = 8  # an arrowhead's length
 
 # The widths of letters in Arial, in ems, rounded up.
-_WIDTHS = {"ijl.,:;'|! ": 0.3, "ftrI()[]-/": 0.4, "mwMW%@": 0.95}
-_CAPITAL, _OTHER, _FOREIGN = 0.78, 0.61, 1.0
+_WIDTHS = {
+    "ijl'|": 0.23,
+    ".,:;! ftI[]/": 0.28,
+    "r()-": 0.34,
+    "cksvxyz": 0.5,
+    "w+=<>~&": 0.73,
+    "mM": 0.84,
+    "W%@": 1.02,
+}
+_CAPITAL, _OTHER, _FOREIGN = 0.78, 0.56, 1.0
 _PIECES = re.compile(r"[^ ,/-]*[,/-]? ?")  # a line may end after each
 
 Point = tuple[float, float]
@@ -38,8 +45,14 @@ class Box:
     least_height: float = 0
 
     @property
+    def size(self) -> int:
+        """Smaller letters read better than a word broken in the middle."""
+        longest = max(map(_ems, _PIECES.findall(self.name))) or 1
+        return max(SMALLEST_NAME, min(NAME_SIZE, int((self.width - 2 * PADDING) / longest)))
+
+    @property
     def lines(self) -> list[str]:
-        return wrapped(self.name, self.width - 2 * PADDING, NAME_SIZE)
+        return wrapped(self.name, self.width - 2 * PADDING, self.size)
 
     @property
     def height(self) -> float:
@@ -91,10 +104,15 @@ def arrow_between(
 
 
 def as_svg(boxes: list[Box], arrows: list[Arrow], title: str) -> str:
-    return _template().render(
+    return template("diagram.svg.j2").render(
         boxes=boxes,
         arrows=arrows,
         title=title,
+        label_size=LABEL_SIZE,
+        line=LINE,
+        head=HEAD,
+        padding=PADDING,
+        margin=MARGIN,
         width=max(box.x + box.width for box in boxes) + 2 * MARGIN,
         height=max(box.bottom for box in boxes) + 2 * MARGIN,
     )
@@ -118,13 +136,3 @@ def _ems(text: str) -> float:
 def _letter_width(letter: str) -> float:
     usual = _FOREIGN if not letter.isascii() else _CAPITAL if letter.isupper() else _OTHER
     return next((width for letters, width in _WIDTHS.items() if letter in letters), usual)
-
-
-@cache
-def _template() -> Template:
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    text = (resources.files("metabolink.figures") / "assets/diagram.svg.j2").read_text("utf-8")
-    sizes = {"name_size": NAME_SIZE, "label_size": LABEL_SIZE, "line": LINE, "head": HEAD}
-    return environment.from_string(text, sizes | {"padding": PADDING, "margin": MARGIN})

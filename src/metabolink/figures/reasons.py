@@ -31,7 +31,7 @@ CHANGES = {"up": ("▲ rises", "#b3261e"), "down": ("▼ falls", "#0069a5"), Non
 RELATIONS = {
     "ASSOCIATED_WITH": "known link",
     "IN_PATHWAY": "is in",
-    "IS_A": "is, or is a kind of",
+    "IS_A": "falls under",
     "HAS_PHENOTYPE": "shows",
     "MAPS_TO": "is filed under",
 }
@@ -46,7 +46,7 @@ def reason_drawing(
         return as_svg(*_reaction(drawing["reaction"], width, address), title)
     boxes: list[Box] = []
     arrows: list[Arrow] = []
-    paths = drawing["paths"]
+    paths = [_without_namesakes(path) for path in drawing["paths"]]
     fitting = (width + ARROW_LENGTH) // (NARROWEST_BOX + ARROW_LENGTH)
     columns = min(fitting, max((len(path["nodes"]) for path in paths), default=1))
     box_width = (width + ARROW_LENGTH) // columns - ARROW_LENGTH
@@ -60,6 +60,18 @@ def reason_drawing(
             arrows.append(arrow_between(first, second, label, link["direction"]))
         boxes += own
     return as_svg(boxes, arrows, title) if boxes else None
+
+
+def _without_namesakes(path: Item) -> Item:
+    """A disease stands for its own term, where the two have one name."""
+    nodes, links = path["nodes"][:1], []
+    for link, node in zip(path["links"], path["nodes"][1:], strict=True):
+        if link["type"] != "MAPS_TO" or node["name"].lower() != nodes[-1]["name"].lower():
+            nodes.append(node)
+            links.append(link)
+        elif node["kind"] == "disease":
+            nodes[-1] = node
+    return {"nodes": nodes, "links": links}
 
 
 def _node(node: Item, width: int, address: Address) -> Box:

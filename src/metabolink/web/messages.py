@@ -1,8 +1,10 @@
-"""Shows the library's messages, with the Python in them turned into commands and forms' labels."""
+"""The library's texts as a page shows them. Python in a message becomes a command or a label."""
 
 from __future__ import annotations
 
 import ast
+import re
+from urllib.parse import urlencode
 
 from markupsafe import Markup, escape
 
@@ -24,20 +26,48 @@ LABELS = {
     "background": "All that was measured",
 }
 _DATABASE_COMMANDS = ("start", "stop")
+_SUGGESTED = re.compile(r"(?<=Did you mean: )([^?\n]+)(?=\?)")
+_SENTENCE_END = re.compile(r"(?<=[a-zA-Z)]{3}\.)\s+(?=[A-Z])")
 
 
-def for_page(message: str, db: str) -> Markup:
-    """The message as HTML. Commands name the database `db`."""
+def for_page(message: str, db: str, root: str) -> Markup:
+    """The message as HTML. Commands name the database `db`, and suggested names are links."""
     parts, end = [], 0
     for python in PYTHON.finditer(message):
-        parts += [escape(message[end : python.start()]), _translated(python[0], db)]
+        parts += [_linked(message[end : python.start()], root), _translated(python[0], db)]
         end = python.end()
-    return Markup().join([*parts, message[end:]])
+    return Markup().join([*parts, _linked(message[end:], root)])
 
 
 def is_warning(message: str) -> bool:
-    """Whether it asks for a command to be run, as that of a stale model does."""
-    return "Run: " in message or any(python[2] == "(" for python in PYTHON.finditer(message))
+    """Whether it tells of a load, or asks for a command to be run as a stale model's does."""
+    has_call = any(python[2] == "(" for python in PYTHON.finditer(message))
+    return has_call or "Run: " in message or "is unfinished" in message
+
+
+def fluids(joined: str | None) -> str:
+    return (joined or "").replace(";", ", ").replace("csf", "CSF")
+
+
+def formula(text: str) -> Markup:
+    return Markup().join(
+        Markup("<sub>{}</sub>").format(part) if part.isdecimal() else part
+        for part in re.split(r"(?<=[A-Za-z)])(\d+)", text)
+    )
+
+
+def sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text)
+
+
+def _linked(text: str, root: str) -> Markup:
+    parts: list[str] = _SUGGESTED.split(text)
+    link = Markup('<a href="{}/search?{}">{}</a>')
+    parts[1::2] = [
+        Markup("; ").join(link.format(root, urlencode({"q": n}), n) for n in names.split("; "))
+        for names in parts[1::2]
+    ]
+    return Markup().join(parts)
 
 
 def _translated(python: str, db: str) -> Markup:

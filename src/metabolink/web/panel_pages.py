@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import partial
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
 import pandas as pd
 from fastapi import APIRouter, Depends, Query, Request, Response
-from fastapi.responses import RedirectResponse
 
 from metabolink.api import KnowledgeGraph
 from metabolink.errors import InputError
-from metabolink.figures.panel_report import marker_plot
-from metabolink.web.rendering import Database, render, trained
-from metabolink.web.tables import Table
+from metabolink.figures.markers import Row, marker_plot, verdict_points
+from metabolink.web.rendering import Database, path_of, redirect, render, trained
+from metabolink.web.tables import Table, records
 from metabolink.web.uploads import LIMIT_MB, OPTIONS, Upload, read_form
+from metabolink.wording import option
 
 router = APIRouter(prefix="/panel")
 
@@ -41,13 +42,13 @@ def drop(request: Request, kg: Database) -> Response:
 async def receive(request: Request) -> Response:
     upload = await Upload.of(await read_form(request))
     request.app.state.uploads.add(upload)
-    return RedirectResponse(f"/panel/{upload.id}", 303)
+    return redirect(request, f"/panel/{upload.id}")
 
 
 @router.post("/{upload_id}/remove")
 async def remove(request: Request, upload: Uploaded) -> Response:
     del request.app.state.uploads[upload.id]
-    return RedirectResponse("/panel", 303)
+    return redirect(request, "/panel")
 
 
 @router.get("/{upload_id}")
@@ -61,28 +62,36 @@ def names(request: Request, kg: Database, upload: Uploaded) -> Response:
         matches = upload.matches(kg, _options(request))
     except InputError as error:
         return _choices(request, kg, upload, error)
-    is_matched = matches["problem"].isna()
-    matches["state"] = is_matched.map({True: "matched", False: "not matched"})
+    notes, is_matched = matches.attrs["notes"], matches["problem"].isna()
+    matches = matches.assign(state=is_matched.map({True: "matched", False: "not matched"}))
     matches.loc[matches["entry"].isin(upload.corrections), "state"] += ";corrected"
     by_name = matches.sort_values("entry", key=lambda entries: entries.str.lower())
     unmatched_first = by_name.sort_values("problem", key=pd.isna, kind="stable")
     table = Table("matches", unmatched_first, request.query_params, {"state": ["state"]})
-    values = {"matched": int(is_matched.sum()), "leave_out": LEAVE_OUT}
-    return _step(request, "names", upload, [table], **values, **trained(kg, matches.attrs["notes"]))
+    values: dict[str, Any] = {"matched": int(is_matched.sum()), "leave_out": LEAVE_OUT}
+    values["as_typed"] = partial(_as_typed, upload)
+    return _step(request, "names", upload, [table], **values, **trained(kg, notes))
 
 
 @router.post("/{upload_id}/names")
 async def correct(request: Request, upload: Uploaded) -> Response:
     form, corrections = await read_form(request), dict(upload.corrections)
     for entry, typed in zip(form.getlist("entry"), form.getlist("name"), strict=False):
-        if name := str(typed).strip():
-            corrections[str(entry)] = None if name == LEAVE_OUT else name
+        entry, name = str(entry), str(typed).strip()
+        if name == _as_typed(upload, entry):
+            continue  # or it would undo what another row of the same name has changed
+        if name:
+            corrections[entry] = None if name == LEAVE_OUT else name
         else:
-            corrections.pop(str(entry), None)
+            corrections.pop(entry, None)
     upload.corrections = corrections
     if "rank" in form:
-        return RedirectResponse(f"/panel/{upload.id}/ranking?{urlencode(_options(request))}", 303)
-    return RedirectResponse(request.url, 303)
+        return redirect(request, f"/panel/{upload.id}/ranking?{urlencode(_options(request))}")
+    return redirect(request, f"{path_of(request)}?{request.url.query}#matches")
+
+
+def _as_typed(upload: Upload, entry: str) -> str:
+    return (upload.corrections[entry] or LEAVE_OUT) if entry in upload.corrections else ""
 
 
 @router.get("/{upload_id}/ranking")
@@ -98,31 +107,42 @@ def ranking(
         return _choices(request, kg, upload, error)
     about, query = result.attrs, request.query_params
     result = pd.DataFrame(result)  # without its attrs, which pandas would copy at every step
-    figures, narrow = {}, {}
+    is_of_one = "sample" not in result or result["sample"].nunique() <= 1
+    values: dict[str, Any] = {"about": about, "model": about.get("model") or "none used"}
+    plots: dict[str, tuple[str, list[Row]]] = {}
     if "verdict" in result:
         tables = [Table("verdicts", result, query, {"verdict": ["verdict"]})]
-    elif result["sample"].nunique() > 1:
+        values |= {"model": trained(kg)["model"], "counts": result["verdict"].value_counts()}
+        if is_of_one and (points := verdict_points(records(result))):
+            plots["markers"] = about["disease"], points
+    elif is_of_one:
+        tables = [Table(f"{kind}s", rows, query) for kind, rows in result.groupby("kind")]
+        plots = _markers_by_rank(result, about)
+    else:
         first = result[(result["kind"] == "disease")].groupby("sample", sort=False).head(1)
         tables = [Table("samples", first, query), Table("ranking", result, query)]
-    else:
-        tables = [Table(f"{kind}s", rows, query) for kind, rows in result.groupby("kind")]
-        figures, narrow = _plots(result, about), _plots(result, about, is_narrow=True)
-    notes = [note for note in about["notes"] if note != about["headline"]]
-    values = {"about": about, "narrow": narrow, "model": about.get("model") or "none used"}
-    if "verdict" in result:
-        values["model"] = trained(kg)["model"]
+    figures, values["narrow"] = {}, {}
+    for name, (disease, points) in plots.items():
+        heading = disease if "download" in query else ""  # on the page it has one already
+        figures[name] = marker_plot(points, about["unit"], heading=heading)
+        values["narrow"][name] = marker_plot(points, about["unit"], is_narrow=True)
+    # The second step takes the place of the advice to list the matches.
+    notes = [n for n in about["notes"] if n != about["headline"] and option("matches") not in n]
+    values["matched"] = next((note for note in notes if note.startswith("Matched ")), None)
     return _step(request, "ranking", upload, tables, figures=figures, notes=notes, **values)
 
 
-def _plots(result: pd.DataFrame, about: dict[str, Any], is_narrow: bool = False) -> dict[str, str]:
-    """Named by the disease's row."""
+def _markers_by_rank(
+    result: pd.DataFrame, about: dict[str, Any]
+) -> dict[str, tuple[str, list[Row]]]:
+    """Each plotted disease's name and points, by the name of its figure."""
     points = defaultdict(list)
     for point in about["markers"]:
         points[point["target_id"]].append(point)
     return {
-        f"markers-{number}": marker_plot(points[disease], about["unit"], is_narrow)
-        for number, disease in enumerate(result["target_id"], 1)
-        if disease in points
+        f"markers-{row['rank']}": (row["target"], points[row["target_id"]])
+        for row in records(result[result["kind"] == "disease"])
+        if row["target_id"] in points
     }
 
 

@@ -21,6 +21,22 @@ PAGES = {
     "UNIPROT": ("UniProt", "https://www.uniprot.org/uniprotkb/{}"),
     "PUBMED": ("PubMed", "https://pubmed.ncbi.nlm.nih.gov/{}"),
 }
+ATC_GROUPS = {
+    "A": "Alimentary tract and metabolism",
+    "B": "Blood and blood forming organs",
+    "C": "Cardiovascular system",
+    "D": "Dermatologicals",
+    "G": "Genito-urinary system and sex hormones",
+    "H": "Systemic hormonal preparations",
+    "J": "Anti-infectives for systemic use",
+    "L": "Antineoplastic and immunomodulating agents",
+    "M": "Musculo-skeletal system",
+    "N": "Nervous system",
+    "P": "Antiparasitic products",
+    "R": "Respiratory system",
+    "S": "Sensory organs",
+    "V": "Various",
+}
 
 
 def links_out(facts: Mapping[str, Any]) -> list[tuple[str, str, str]]:

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, get_args
 from urllib.parse import quote, urlencode
 
 from fastapi import Depends, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader
 
 from metabolink import __version__
 from metabolink.api import KnowledgeGraph
 from metabolink.errors import MetabolinkError
+from metabolink.figures.panel_report import VERDICTS
+from metabolink.figures.source_names import SOURCES, source_name
+from metabolink.figures.templates import signed
 from metabolink.web import messages, publishers
 from metabolink.web.tables import Table, records
 from metabolink.wording import counted, decimal
@@ -32,8 +36,18 @@ async def _database(request: Request) -> KnowledgeGraph:
 Database = Annotated[KnowledgeGraph, Depends(_database)]
 
 
-def page_of(kind: str, entity_id: str) -> str | None:
-    return f"/{kind}/{quote(entity_id, safe='')}" if kind in get_args(Kind) else None
+def path_of(request: Request) -> str:
+    """Without the root that the pages stand under."""
+    return str(request.scope["path"].removeprefix(request.app.state.root))
+
+
+def page_of(request: Request, kind: str, entity_id: str) -> str | None:
+    is_shown = kind in get_args(Kind)
+    return f"{request.app.state.root}/{kind}/{quote(entity_id, safe='')}" if is_shown else None
+
+
+def redirect(request: Request, path: str) -> Response:
+    return RedirectResponse(request.app.state.root + path, 303)
 
 
 def trained(kg: KnowledgeGraph, notes: Sequence[str] = ()) -> dict[str, Any]:
@@ -66,10 +80,13 @@ def render(
     db, notes = request.app.state.kg.name, list(dict.fromkeys(notes))
     page = _TEMPLATES.get_template(f"{template}.html").render(
         db=db,
-        path=request.url.path,
+        short_db=PurePath(db).name,
+        root=(root := request.app.state.root),
+        path=path_of(request),
+        page_of=partial(page_of, request),
         query=request.query_params,
         here=partial(_address, request),
-        said=partial(messages.for_page, db=db),
+        said=partial(messages.for_page, db=db, root=root),
         tables=by_name,
         figures=figures,
         warnings=[note for note in notes if messages.is_warning(note)],
@@ -108,7 +125,22 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     finalize=lambda value: "" if value is None else value,
 )
-_TEMPLATES.filters.update(counted=counted, decimal=decimal, thousands="{:,}".format)
+_TEMPLATES.filters.update(
+    counted=counted,
+    decimal=decimal,
+    signed=signed,
+    thousands="{:,}".format,
+    fluids=messages.fluids,
+    formula=messages.formula,
+    sentences=messages.sentences,
+    source_name=source_name,
+)
 _TEMPLATES.globals.update(
-    page_of=page_of, labels=messages.LABELS, address_at=publishers.address_at, version=__version__
+    labels=messages.LABELS,
+    address_at=publishers.address_at,
+    sources=SOURCES,
+    atc_groups=publishers.ATC_GROUPS,
+    meanings=VERDICTS,
+    version=__version__,
+    zip=zip,
 )

@@ -5,13 +5,16 @@ from __future__ import annotations
 import socket
 import threading
 from contextlib import suppress
+from typing import Any, get_args
 
+import pandas as pd
 import uvicorn
 
-from metabolink.api import KnowledgeGraph
 from metabolink.errors import InputError, MetabolinkError
+from metabolink.web.answers import ServedGraph
 from metabolink.web.app import create_app
 from metabolink.web.guard import HOST, Guard
+from metabolink.web.rendering import Kind
 from metabolink.wording import option
 
 USUAL_PORT = 8765
@@ -23,11 +26,12 @@ class Site:
 
     def __init__(self, db: str | None, port: int | None = None) -> None:
         self._socket = _listen(port)
-        self.kg = KnowledgeGraph(db, read_only=True)
+        self.kg = ServedGraph(db)
         self.guard = Guard(self._socket.getsockname()[1])
         self._server = uvicorn.Server(
             uvicorn.Config(
-                create_app(self.kg, self.guard),
+                self.guard.around(create_app(self.kg, self.guard.root)),
+                lifespan="off",
                 log_level="warning",  # the access log would show the secret and samples' names
                 proxy_headers=False,
                 server_header=False,
@@ -46,11 +50,30 @@ class Site:
         self._server.should_exit = True
 
     def _warm_up(self) -> None:
-        """Load the names and a model while the browser opens. The pages report any problem."""
+        """Load the names, the models and the markers while the browser opens.
+
+        Neo4j takes up to a second to plan a query that is new to it, so each kind of page is asked
+        for once. The pages report any problem.
+        """
+        kg = self.kg
         with suppress(MetabolinkError):
-            self.kg.search("no such name")
-            for pair in self.kg.predict(top=1).head(1).itertuples():
-                self.kg.explain(pair.metabolite_id, pair.target_id)
+            examples = {kind: kg.search("a", kind=kind, top=1)["id"] for kind in get_args(Kind)}
+            for kind, found in examples.items():
+                if self._server.should_exit:
+                    return
+                for one in found:
+                    with suppress(MetabolinkError):
+                        _visit(kg, kind, one)
+            if len(names := examples["metabolite"]):
+                kg.panel(pd.DataFrame({"metabolite": names, "z": 3.0}), values="z")
+
+
+def _visit(kg: ServedGraph, kind: str, entity_id: str) -> None:
+    kg.links(entity_id, kind=kind)
+    options: dict[str, Any] = {kind: entity_id, "merge_near_copies": True}
+    predicted = kg.predict(**options)
+    if kind in ("disease", "drug") and len(predicted):
+        kg.explain(predicted["metabolite_id"][0], entity_id, kind=kind)
 
 
 def _listen(port: int | None) -> socket.socket:

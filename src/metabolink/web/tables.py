@@ -32,13 +32,14 @@ class Table:
         frame: pd.DataFrame,
         query: Mapping[str, str],
         filters: Mapping[str, Sequence[str]] | None = None,
+        page_rows: int = PAGE_ROWS,
     ) -> None:
         """Each filter has the columns that it looks in. A cell may list values, joined by `;`."""
-        self.name, self.total = name, len(frame)
+        self.name, self.total, self._page_rows = name, len(frame), page_rows
         self.find = query.get(f"{name}_find", "").strip()
         self.sort = query.get(f"{name}_sort", "")
         self.choices: dict[str, list[str]] = {}
-        frame = frame.reset_index(drop=True)
+        frame = pd.DataFrame(frame).reset_index(drop=True)  # without attrs, which pandas copies
         kept = pd.Series(True, frame.index)
         for label, columns in (filters or {}).items():
             cells = {str(cell) for column in columns for cell in frame[column].dropna().unique()}
@@ -55,13 +56,18 @@ class Table:
             self.frame = self.frame.sort_values(
                 column, ascending=column == self.sort, kind="stable", key=_without_case
             )
-        self.pages = max(1, math.ceil(len(self.frame) / PAGE_ROWS))
+        self.pages = max(1, math.ceil(len(self.frame) / page_rows))
         asked = query.get(f"{name}_page", "")
         self.page = min(max(int(asked[:9]), 1), self.pages) if asked.isdecimal() else 1
 
     @property
     def rows(self) -> list[Row]:
-        return records(self.frame.iloc[(self.page - 1) * PAGE_ROWS : self.page * PAGE_ROWS])
+        end = self.page * self._page_rows
+        return records(self.frame.iloc[end - self._page_rows : end])
+
+    def has(self, column: str) -> bool:
+        """Whether any row that passes the filters has a value there."""
+        return bool(self.frame[column].notna().any())
 
     def as_csv(self) -> str:
         """All pages."""

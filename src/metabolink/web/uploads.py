@@ -14,6 +14,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 
 from metabolink.api import KnowledgeGraph
 from metabolink.errors import InputError
+from metabolink.web.answers import Answers
 from metabolink.web.messages import LABELS
 
 LIMIT_MB = 50  # for one request
@@ -54,8 +55,7 @@ class Upload:
     files: dict[str, tuple[str, bytes]]  # by field: the name and the content
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     corrections: dict[str, str | None] = field(default_factory=dict)
-    # Sorting or paging the ranking of hundreds of samples must not work it out again.
-    _last_overview: tuple[object, pd.DataFrame] | None = None
+    _answers: Answers = field(default_factory=Answers)  # they go when the upload does
 
     @classmethod
     async def of(cls, form: FormData) -> Upload:
@@ -79,21 +79,24 @@ class Upload:
         kept: dict[str, Any] = {key: options[key] for key in _FOR_READING if key in options}
         if "groups" in self.files or options.keys() & {"sample", "groups", "control", "case"}:
             kept["sample"] = "all"  # columns of numbers could be a table of results too
-        return kg.panel(self._open("file"), matches=True, rename=self.corrections, **kept)
+        return self._panel(kg, ["file"], kept | {"matches": True})
 
     def ranking(self, kg: KnowledgeGraph, options: dict[str, str], top: int) -> pd.DataFrame:
         # `panel` would take any other text for the path of a file on this machine.
         groups = options.get("groups")
         if groups and groups not in self.matches(kg, options).attrs.get("groups", {}):
             raise InputError(f"{self.name} has no column of groups called {groups!r}.")
-        question = options, self.corrections, top, kg.workspace.version
-        if (last := self._last_overview) and last[0] == question:
-            return last[1]
-        given: dict[str, Any] = {key: self._open(key) for key in self.files} | options
-        result = kg.panel(**given, rename=self.corrections, top=top)
-        if "sample" in result and len(set(result["sample"])) > 1:
-            self._last_overview = question, result
-        return result
+        return self._panel(kg, list(self.files), {**options, "top": top})
+
+    def _panel(self, kg: KnowledgeGraph, files: list[str], options: dict[str, Any]) -> pd.DataFrame:
+        """Sorting or paging an answer does not work it out again."""
+        options = options | {"rename": self.corrections}
+
+        def ask() -> pd.DataFrame:
+            given: dict[str, Any] = {key: self._open(key) for key in files} | options
+            return kg.panel(**given)
+
+        return self._answers.get(options, ask, kg.workspace.version)
 
     def _open(self, key: str) -> io.BytesIO:
         name, content = self.files[key]

@@ -1,5 +1,7 @@
-// Suggestions while typing, and dropping a file. Every page also works without this script.
+// Suggestions while typing, dropping a file, and help with the forms that follow it.
+// Every page also works without this script.
 
+const ROOT = document.body.dataset.root;
 const PAUSE_MS = 60;
 const SHOWN = 8;
 
@@ -39,8 +41,12 @@ function suggestFor(input, number) {
 
   function choose(row) {
     close();
-    if (wanted === "open") location.href = `/${row.kind}/${encodeURIComponent(row.id)}`;
-    else input.value = row.name;
+    if (wanted === "open") {
+      location.href = `${ROOT}/${row.kind}/${encodeURIComponent(row.id)}`;
+    } else {
+      input.value = row.name;
+      input.dispatchEvent(new Event("change", { bubbles: true }));
+    }
   }
 
   function close() {
@@ -55,7 +61,7 @@ function suggestFor(input, number) {
     const query = new URLSearchParams({ q: input.value, top: SHOWN });
     if (wanted !== "open") query.set("kind", wanted);
     try {
-      const answer = await fetch(`/api/search?${query}`, { signal: request.signal });
+      const answer = await fetch(`${ROOT}/api/search?${query}`, { signal: request.signal });
       show(answer.ok ? (await answer.json()).rows : []);
     } catch {
       // A newer request took over, or the server has stopped, which Enter will show.
@@ -114,6 +120,32 @@ function takeDrops(form) {
   });
 }
 
+// A click that leaves the page waits for the saving, so that the next page shows its effect.
+function saveChanges(form) {
+  let saved = Promise.resolve(), unsaved = 0;
+  form.addEventListener("change", () => {
+    const options = { method: "POST", body: new FormData(form), redirect: "manual" };
+    unsaved += 1;
+    saved = saved.then(() => fetch(form.action, options)).catch(() => {}).then(() => (unsaved -= 1));
+  });
+  document.addEventListener("click", (event) => {
+    const control = event.target.closest("a[href], button");
+    if (!control || !unsaved || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    saved.then(() => control.click());
+  });
+}
+
+// Choosing a group also chooses the column that has it.
+function chooseColumn(select) {
+  select.addEventListener("change", () => {
+    const column = select.selectedOptions[0].closest("optgroup");
+    if (column) select.form.elements.groups.value = column.label;
+  });
+}
+
+document.querySelectorAll("[data-group]").forEach(chooseColumn);
+document.querySelectorAll("form[data-save]").forEach(saveChanges);
 document.querySelectorAll("[data-suggest]").forEach(suggestFor);
 document.querySelectorAll("form[data-limit]").forEach(takeDrops);
 document.addEventListener("keydown", (event) => {
