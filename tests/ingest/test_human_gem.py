@@ -8,6 +8,7 @@ import pytest
 from metabolink.errors import InputError
 from metabolink.graphml.mechanism.effects import gene_effects
 from metabolink.ingest.sources.human_gem import gene_shares
+from metabolink.names.entities import metabolite_resolver
 from metabolink.names.network_compounds import MOST_SPECIES, acyl_forms, match_compounds
 from metabolink.store.reactions import read_reactions
 from metabolink.store.tables import table_of_rows
@@ -72,7 +73,9 @@ def metabolites(*records):
 def matched(name, *records, formula=None, hmdb_ids=()):
     table, names = metabolites(*records)
     compound = {"name": name, "formula": formula, "hmdb_ids": list(hmdb_ids), "other_ids": []}
-    return [names[one] for one in match_compounds([compound], table).get(name, [])]
+    return [
+        names[one] for one in match_compounds([compound], metabolite_resolver(table)).get(name, [])
+    ]
 
 
 def test_a_cross_reference_counts_unless_the_formulas_disagree():
@@ -100,7 +103,7 @@ def test_a_pool_stands_for_its_commonest_species():
 
 def test_an_acyl_coa_is_seen_as_its_acid_ester_and_conjugate():
     table, names = metabolites("Glutaric acid", "Glutarylcarnitine", "Glutarylglycine", "Glycine")
-    forms = acyl_forms(["glutaryl-CoA", "glycine"], {}, table)
+    forms = acyl_forms(["glutaryl-CoA", "glycine"], {}, metabolite_resolver(table))
     assert list(forms) == ["glutaryl-CoA"]
     assert {names[one]: form for one, form in forms["glutaryl-CoA"].items()} == {
         "Glutaric acid": "free acid",

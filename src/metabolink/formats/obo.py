@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from metabolink.errors import InputError
@@ -24,7 +25,7 @@ _ESCAPE = re.compile(r"\\(.)")
 class Term:
     tags: dict[str, list[str]]  # each tag's values, as written
 
-    @property
+    @cached_property
     def id(self) -> str:
         return next(iter(self.ids("id")), "")
 
@@ -33,7 +34,7 @@ class Term:
         return self.ids("is_obsolete") == ["true"]
 
     def text(self, tag: str) -> str | None:
-        return _ESCAPE.sub(r"\1", self.tags.get(tag, [""])[0]) or None
+        return _unescaped(self.tags.get(tag, [""])[0]) or None
 
     def definition(self) -> str | None:
         found = _QUOTED.match(self.tags.get("def", [""])[0])
@@ -45,8 +46,13 @@ class Term:
 
     def exact_synonyms(self) -> list[str]:
         found = filter(None, map(_EXACT_SYNONYM.match, self.tags.get("synonym", ())))
-        texts = (_ESCAPE.sub(r"\1", m[1]) for m in found if m[2] not in _WITHDRAWN_SYNONYMS)
-        return [text for text in dict.fromkeys(texts) if text != self.text("name")]
+        texts = (_unescaped(m[1]) for m in found if m[2] not in _WITHDRAWN_SYNONYMS)
+        name = self.text("name")
+        return [text for text in dict.fromkeys(texts) if text != name]
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(r"\1", text) if "\\" in text else text
 
 
 def is_ontology(head: str, prefix: str) -> bool:

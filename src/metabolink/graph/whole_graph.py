@@ -60,7 +60,9 @@ def import_graph(server: LocalServer, nodes: dict[str, pa.Table], links: Iterabl
         for number, (option, rows) in enumerate(_files(nodes, links)):
             if len(rows):
                 path = Path(folder, f"{number}.parquet")
-                pq.write_table(_with_typed_lists(rows), path, row_group_size=ROWS_PER_GROUP, compression="none")
+                pq.write_table(
+                    _with_typed_lists(rows), path, row_group_size=ROWS_PER_GROUP, compression="none"
+                )
                 # The importer would split the folder's full path at a comma.
                 options.append(f"{option}={path.relative_to(server.home)}")
         server.admin("database", "import", "full", "neo4j", *options)

@@ -12,7 +12,7 @@ from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.ingest.linking.diseases import corrections, twins_in_tables
 from metabolink.ingest.load import changing
-from metabolink.names.entities import metabolite_resolver
+from metabolink.ingest.metabolites import loaded_metabolites
 from metabolink.names.identifiers import disease_id
 from metabolink.names.resolver import Entity
 from metabolink.notes import note
@@ -101,7 +101,7 @@ def _rows_about(
     rows = [row for row in rows if nodes.get(row["end"], row["end"]) in targets]
     if not rows or rows[0]["task"] == "drug":
         return [row for row in rows if row["start"] == compound]
-    matches = metabolite_resolver(store.nodes("Metabolite")).match_all(r["start"] for r in rows)
+    matches = loaded_metabolites(store).match_all(r["start"] for r in rows)
     return [row for row in rows if compound in (e.id for e in matches[row["start"]].entities)]
 
 

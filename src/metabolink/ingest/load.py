@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from functools import partial
 from typing import Any
 
 from metabolink.errors import InputError
@@ -155,7 +154,10 @@ def read_all(loads: list[Load]) -> dict[Load, Tables]:
     pool = ThreadPoolExecutor(2)
     try:
         with second_reader(loads) as second:
-            return dict(zip(loads, pool.map(partial(_read, second=second), loads), strict=True))
+            # HMDB takes as long as the rest together, so it must not start last.
+            order = sorted(loads, key=lambda load: load.kind != "hmdb")
+            reading = {load: pool.submit(_read, load, second) for load in order}
+            return {load: reading[load].result() for load in loads}
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

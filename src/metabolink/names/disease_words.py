@@ -10,20 +10,23 @@ from typing import NamedTuple
 from metabolink.names.abbreviations import read_table
 from metabolink.names.spelling import words
 
+# Each pattern comes after a text that all its matches hold, which is far quicker to look for.
 _SPELLINGS = [
-    (re.compile(r"ae(?=m|d|sth)|(?<=\bc)oe(?=li)|\boe(?=d|s)|oe(?=a\b)"), "e"),
-    (re.compile(r"\b(non|pre)[ -]"), r"\1"),
-    (re.compile(r"sulph"), "sulf"),
-    (re.compile(r"(?<=tum)our"), "or"),
-    (re.compile(r"\bco(enzyme)?[ -]a\b"), "coa"),
-    (re.compile(r"(?<=\b\w)\.(?=\w\.|$| )"), ""),
-    (re.compile(r"carbamoyl"), "carbamyl"),
-    (re.compile(r"synthetase"), "synthase"),
-    (re.compile(r"\baciduria"), "acidemia"),
-    (re.compile(r"(?<=[a-z]{3}[^sui])s\b|['\u2019]s\b"), ""),
-    (re.compile(r"\b(type|of|the|due to)\b"), " "),
-    (re.compile(r"\bca$"), "cancer"),
-    (re.compile(r"\bdef\.?$"), "deficiency"),
+    ("ae", re.compile(r"ae(?=m|d|sth)"), "e"),
+    ("oe", re.compile(r"(?<=\bc)oe(?=li)|\boe(?=d|s)|oe(?=a\b)"), "e"),
+    ("non", re.compile(r"\bnon[ -]"), "non"),
+    ("pre", re.compile(r"\bpre[ -]"), "pre"),
+    ("sulph", re.compile(r"sulph"), "sulf"),
+    ("tumour", re.compile(r"tumour"), "tumor"),
+    ("co", re.compile(r"\bco(enzyme)?[ -]a\b"), "coa"),
+    (".", re.compile(r"(?<=\b\w)\.(?=\w\.|$| )"), ""),
+    ("carbamoyl", re.compile(r"carbamoyl"), "carbamyl"),
+    ("synthetase", re.compile(r"synthetase"), "synthase"),
+    ("aciduria", re.compile(r"\baciduria"), "acidemia"),
+    ("s", re.compile(r"s\b(?<=[a-z]{3}[^sui]s)|['\u2019]s\b"), ""),
+    ("", re.compile(r"\b(type|of|the|due to)\b"), " "),
+    ("ca", re.compile(r"\bca$"), "cancer"),
+    ("def", re.compile(r"\bdef\.?$"), "deficiency"),
 ]
 _NUMERALS = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8, "ix": 9}
 _SUBTYPE = re.compile(r"\b(i{1,3}|iv|vi{0,3}|ix)([a-d]?)\b")
@@ -50,8 +53,9 @@ class Meaning(NamedTuple):
 def name_key(name: str) -> str:
     """The same for any order of the words, British or American spelling, and any numerals."""
     name = name.lower()
-    for pattern, plain in _SPELLINGS:
-        name = pattern.sub(plain, name)
+    for sign, pattern, plain in _SPELLINGS:
+        if sign in name:
+            name = pattern.sub(plain, name)
     return words(_SUBTYPE.sub(lambda found: f"{_NUMERALS[found[1]]}{found[2]}", name))
 
 

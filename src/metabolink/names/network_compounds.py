@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metabolink.names.entities import metabolite_resolver
+from metabolink.names.entities import Resolver
 
 # The network has one pool for a class of lipids, where HMDB has a record for each species.
 # Each pattern of pools comes with the ways in which HMDB starts those records' names.
@@ -41,6 +42,7 @@ _POOLS = {
     r"1,2-diacylglycerol-(LD-TAG|VLDL|chylomicron) pool": ("DG",),
     r"1-acylglycerol-(LD-TG1|VLDL|chylomicron) pool": ("MG",),
 }
+_ANY_POOL = re.compile("|".join(_POOLS))
 # HMDB has thousands of species of some classes. Those with the commonest chains stand for them.
 MOST_SPECIES = 30
 _COMMON_CHAINS = ("0:0", "16:0", "18:1", "18:0", "18:2", "20:4", "24:1", "24:0", "22:0", "22:6")
@@ -60,16 +62,16 @@ _LOOSENING = (
 
 
 def match_compounds(
-    compounds: Sequence[Mapping[str, Any]], metabolites: pa.Table
+    compounds: Sequence[Mapping[str, Any]], resolver: Resolver
 ) -> dict[str, list[str]]:
     """Each compound's metabolites: by HMDB id and name, else by other ids, else by a like name.
 
     A pool's commonest species comes first. Some of the network's cross-references are wrong, so
     the formulas must not disagree.
     """
-    names = [compound["name"] for compound in compounds]
+    metabolites, names = resolver.entities, [compound["name"] for compound in compounds]
     ids = {one for c in compounds for one in c["hmdb_ids"] + c["other_ids"]}
-    matches = metabolite_resolver(metabolites).match_all([*names, *ids])
+    matches = resolver.match_all([*names, *ids])
     found = {text: [entity.id for entity in match.entities] for text, match in matches.items()}
     alike = _by_loose_name(names, metabolites)
     formulas = dict(zip(*metabolites.select(["id", "formula"]).to_pydict().values(), strict=True))
@@ -93,9 +95,10 @@ def match_compounds(
 
 
 def acyl_forms(
-    compounds: Iterable[str], matched: Mapping[str, list[str]], metabolites: pa.Table
+    compounds: Iterable[str], matched: Mapping[str, list[str]], resolver: Resolver
 ) -> dict[str, dict[str, str]]:
     """For each acyl-CoA, which stays in the cell, the metabolites that show it, and their form."""
+    metabolites = resolver.entities
     hmdb_names = dict(zip(*metabolites.select(["id", "name"]).to_pydict().values(), strict=True))
     wanted = [
         (compound, form, text)
@@ -110,7 +113,7 @@ def acyl_forms(
         )
     ]
     texts = [text for _, _, text in wanted]
-    matches = metabolite_resolver(metabolites).match_all(texts)
+    matches = resolver.match_all(texts)
     alike = _by_loose_name(texts, metabolites)
     forms: dict[str, dict[str, str]] = defaultdict(dict)
     for compound, form, text in wanted:
@@ -158,6 +161,8 @@ def _species(metabolites: pa.Table) -> dict[str, list[tuple[str, str]]]:
 
 
 def _pool_members(name: str, species: Mapping[str, list[tuple[str, str]]]) -> list[str]:
+    if not _ANY_POOL.fullmatch(name):
+        return []
     for pattern, classes in _POOLS.items():
         if pool := re.fullmatch(pattern, name):
             members = [one for start in classes for one in species.get(pool.expand(start), ())]
@@ -166,6 +171,7 @@ def _pool_members(name: str, species: Mapping[str, list[tuple[str, str]]]) -> li
     return []
 
 
+@cache  # several pools share a class of thousands
 def _rarity(chains: str) -> int:
     return sum(
         _COMMON_CHAINS.index(chain) if chain in _COMMON_CHAINS else len(_COMMON_CHAINS)

@@ -10,8 +10,9 @@ being changed from the earlier ones to the current one.
 from __future__ import annotations
 
 import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +25,7 @@ from metabolink.graph.writer import Statement, Writer
 from metabolink.store.schema import SCHEMAS, SLOTS, TEXTS
 from metabolink.store.tables import table
 
+Value = TypeVar("Value")
 Key = tuple[str, str]  # owner and table name
 USER = "_user"  # owns corrections
 LINKING = "_linking"  # owns the mappings of diseases to terms
@@ -47,6 +49,7 @@ class Store:
         self._earlier: dict[Key, list[Part]] = {}
         self._staged: dict[Key, pa.Table] = {}
         self._loaded: dict[str, pa.Table] = {}
+        self._from_nodes: dict[str, dict[object, Any]] = {}
         for (properties,) in graph.read("MATCH (p:_Part) RETURN properties(p)") if graph else []:
             part = Part(**properties)
             if part.current:
@@ -98,6 +101,13 @@ class Store:
         nodes = pa.table(merged | {"sources": sources})
         return nodes.filter(nodes["id"].is_valid()) if nodes["id"].null_count else nodes
 
+    def from_nodes(self, label: str, make: Callable[[pa.Table], Value]) -> Value:
+        """What `make` gives for these nodes. It is kept until they are staged again."""
+        made: dict[object, Value] = self._from_nodes.setdefault(label, {})
+        if make not in made:
+            made[make] = make(self.nodes(label))
+        return made[make]
+
     def stage(self, old: Iterable[Part], new: dict[Key, pa.Table], step: str | None) -> None:
         """Put `new` in place of `old`. Nothing is written until `save`."""
         emptied = {(part.owner, part.name): SCHEMAS[part.name].empty_table() for part in old}
@@ -108,6 +118,7 @@ class Store:
                         replace(self._current.get(key, Part(*key)), current=False)
                     ]
                 self._staged[key] = content
+                self._from_nodes.pop(key[1], None)
                 self._current[key] = Part(*key, rows=len(content), step=step)
             elif key in self._current:  # an earlier release may have made it in another step
                 self._current[key].step = step

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metabolink.names.entities import metabolite_resolver
+from metabolink.ingest.metabolites import loaded_metabolites
 from metabolink.names.twins import Twins
 from metabolink.notes import note
 from metabolink.store.source_tables import USER, Key, Store
@@ -27,7 +27,7 @@ def place(store: Store) -> dict[Key, pa.Table]:
     rows = store.table(USER, "assertion_rows").to_pylist()
     if not rows:
         return {}
-    matches = metabolite_resolver(store.nodes("Metabolite")).match_all(r["start"] for r in rows)
+    matches = loaded_metabolites(store).match_all(r["start"] for r in rows)
     measures, drugs = (set(store.nodes(label)["id"].to_pylist()) for label in ("Measure", "Drug"))
     placed: dict[str, dict[tuple[str, str], dict[str, Any]]] = defaultdict(dict)
     unplaced = []

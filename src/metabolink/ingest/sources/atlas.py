@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from metabolink.errors import InputError
 from metabolink.formats.stream import whole_bytes
+from metabolink.ingest.metabolites import loaded_metabolites
 from metabolink.ingest.readers.columns import links
 from metabolink.ingest.source import Publication, ReadOptions, Source, Step
-from metabolink.names.entities import metabolite_resolver
 from metabolink.names.measures import measure_table
 from metabolink.progress import progress
 from metabolink.store.source_tables import Key, Store
@@ -135,7 +135,7 @@ def place_measures(store: Store) -> dict[Key, pa.Table]:
     measures = store.table("atlas", "Measure").select(["id", "hmdb_id"]).drop_null().to_pylist()
     if not measures:
         return {}
-    resolver = metabolite_resolver(store.nodes("Metabolite"))
+    resolver = loaded_metabolites(store)
     matches = resolver.match_all(measure["hmdb_id"] for measure in measures)
     links = [
         {"start": measure["id"], "end": found[0].id}

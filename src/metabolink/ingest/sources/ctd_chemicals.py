@@ -6,10 +6,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from metabolink.ingest.metabolites import loaded_metabolites
 from metabolink.ingest.readers.columns import split
 from metabolink.ingest.readers.ctd import Report, ctd_source, disease_terms, find_header
 from metabolink.ingest.source import ReadOptions, Step
-from metabolink.names.entities import Match, metabolite_resolver
+from metabolink.names.entities import Match
 from metabolink.store.schema import TEXT, TEXTS
 from metabolink.store.source_tables import Key, Store
 from metabolink.store.tables import Tables, table_of_rows, tuples
@@ -46,7 +47,7 @@ def place_chemicals(store: Store) -> dict[Key, pa.Table]:
     rows = store.table("ctd-chemicals", "chemical_rows").to_pylist()
     if not rows:
         return {}
-    resolver = metabolite_resolver(store.nodes("Metabolite"))
+    resolver = loaded_metabolites(store)
     matches = resolver.match_all({row[c] or "" for row in rows for c in ("cas", "name")})
     citations: dict[tuple[str, str, str], set[str]] = defaultdict(set)
     unplaced = set()

@@ -10,8 +10,8 @@ from typing import Any
 import pyarrow as pa
 
 from metabolink.ingest.markers import findings
+from metabolink.ingest.metabolites import loaded_metabolites
 from metabolink.ingest.source import Publication, ReadOptions, Source, Step
-from metabolink.names.entities import metabolite_resolver
 from metabolink.names.identifiers import disease_id, hmdb_accession, omim_id
 from metabolink.names.signs import parse_direction, parse_fluid
 from metabolink.store.source_tables import Key, Store
@@ -148,7 +148,7 @@ def place_biomarkers(store: Store) -> dict[Key, pa.Table]:
     rows, ratios = store.table("diem", "marker_rows"), store.table("diem", "ratio_rows")
     if not rows:
         return {}
-    return findings.place("diem", rows, ratios, metabolite_resolver(store.nodes("Metabolite")))
+    return findings.place("diem", rows, ratios, loaded_metabolites(store))
 
 
 SOURCE = Source(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,11 +13,11 @@ import pyarrow.compute as pc
 from metabolink.formats.stream import head_text
 from metabolink.ingest.markers.findings import place
 from metabolink.ingest.markers.phenotypes import ChemicalPhenotypes, marker_rows
+from metabolink.ingest.metabolites import loaded_metabolites
 from metabolink.ingest.readers import hpo_files
 from metabolink.ingest.readers.columns import keep, matches, nodes
 from metabolink.ingest.source import ReadOptions, Source, Step
 from metabolink.ingest.sources.hpo import IS_A
-from metabolink.names.entities import metabolite_resolver
 from metabolink.names.signs import case_counts, parse_frequency
 from metabolink.store.schema import NUMBER, given
 from metabolink.store.source_tables import Key, Store
@@ -44,7 +45,7 @@ def read(path: Path, options: ReadOptions) -> Tables:
         reports[disease, phenotype].append(frequency or "")
     annotations = []
     for (disease, phenotype), frequencies in reports.items():
-        if (share := _pooled(frequencies)) == 0:
+        if (share := _pooled(*frequencies)) == 0:
             left_out["phenotype seen in no patient"] += 1
         else:
             annotations.append({"start": disease, "end": phenotype, "frequency": share})
@@ -59,7 +60,8 @@ def read(path: Path, options: ReadOptions) -> Tables:
     return Tables(tables, count, release[1] if release else None, left_out)
 
 
-def _pooled(frequencies: list[str]) -> float | None:
+@lru_cache(maxsize=10_000)  # few frequencies occur, and most pairs have one
+def _pooled(*frequencies: str) -> float | None:
     """Counts of patients add up over papers. Without any, the largest stated share stands."""
     counts = [found for text in frequencies if (found := case_counts(text))]
     if cases := sum(seen for seen, _ in counts):
@@ -73,7 +75,7 @@ def place_chemical_phenotypes(store: Store) -> dict[Key, pa.Table]:
     terms, is_a = store.table("hpo", "Phenotype"), store.table("hpo", IS_A)
     if not annotations or not terms:
         return {}
-    metabolites = metabolite_resolver(store.nodes("Metabolite"))
+    metabolites = loaded_metabolites(store)
     stated = ChemicalPhenotypes(terms, is_a, metabolites).statements()
     return place(SOURCE.name, *marker_rows(annotations, stated), metabolites)
 

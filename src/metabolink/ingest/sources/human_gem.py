@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from metabolink.errors import InputError
 from metabolink.formats.workbook import Workbook
+from metabolink.ingest.metabolites import loaded_metabolites
 from metabolink.ingest.source import Head, Publication, ReadOptions, Source, Step
 from metabolink.names.network_compounds import acyl_forms, match_compounds
 from metabolink.store.schema import COUNT, NUMBER, TEXT, TEXTS
@@ -150,7 +151,7 @@ def place_compounds(store: Store) -> dict[Key, pa.Table]:
     compounds = store.table(NAME, "compound_rows").to_pylist()
     if not compounds:
         return {}
-    metabolites, names = store.nodes("Metabolite"), [compound["name"] for compound in compounds]
+    metabolites, names = loaded_metabolites(store), [compound["name"] for compound in compounds]
     matched = match_compounds(compounds, metabolites)
     forms = acyl_forms(names, matched, metabolites)
     rows: dict[str, list[Row]] = {name: [] for name in (*SIDES.values(), REFLECTS)}

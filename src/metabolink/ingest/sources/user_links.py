@@ -11,9 +11,10 @@ import pyarrow as pa
 from metabolink.formats.cells import heading_keys
 from metabolink.formats.grid import TableSource
 from metabolink.formats.text_table import find_delimiter
+from metabolink.ingest.metabolites import loaded_metabolites
 from metabolink.ingest.readers import headings
 from metabolink.ingest.source import Head, ReadOptions, Source, Step
-from metabolink.names.entities import Match, drug_resolver, measure_resolver, metabolite_resolver
+from metabolink.names.entities import Match, drug_resolver, measure_resolver
 from metabolink.names.signs import summarise
 from metabolink.store.schema import COUNT, FINDING, TEXT
 from metabolink.store.source_tables import Key, Store
@@ -34,7 +35,7 @@ def place_disease_links(store: Store) -> dict[Key, pa.Table]:
     tables: dict[Key, pa.Table] = {}
     if not (owners := store.owners("disease_link_rows")):
         return tables
-    resolver = metabolite_resolver(store.nodes("Metabolite"))
+    resolver = loaded_metabolites(store)
     for owner in owners:
         rows = store.table(owner, "disease_link_rows").to_pylist()
         texts = (row[column] for row in rows for column in ("metabolite", "name") if row[column])
