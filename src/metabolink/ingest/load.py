@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any
 
 from metabolink.errors import InputError
+from metabolink.formats.stream import MB
 from metabolink.graph.connection import Address, Graph
 from metabolink.graph.server import LocalServer
 from metabolink.graph.whole_graph import create_graph, import_graph
@@ -16,7 +18,7 @@ from metabolink.ingest.guard import refuse_large_removal
 from metabolink.ingest.linking import link
 from metabolink.ingest.migration import keep_tables_as_given
 from metabolink.ingest.plan import Load
-from metabolink.ingest.second_reader import SecondReader, second_reader
+from metabolink.ingest.second_process import SecondProcess, second_process
 from metabolink.ingest.sources import SOURCES, read
 from metabolink.notes import note
 from metabolink.store.edits import NAMES_SHOWN, describe_edits
@@ -39,6 +41,7 @@ from metabolink.store.tables import Tables
 from metabolink.wording import call, counted, first_few
 
 WORTH_IMPORTING = 100_000  # fewer rows are written in the time that the importer takes to start
+LARGEST_WITHOUT_BAR = 32 * MB  # a file that the second process reads shows no progress
 
 
 def ingest(
@@ -153,7 +156,7 @@ def read_all(loads: list[Load]) -> dict[Load, Tables]:
         return {loads[0]: _read(loads[0])}
     pool = ThreadPoolExecutor(2)
     try:
-        with second_reader(loads) as second:
+        with second_process(sum(map(_size_if_small, loads))) as second:
             # HMDB takes as long as the rest together, so it must not start last.
             order = sorted(loads, key=lambda load: load.kind != "hmdb")
             reading = {load: pool.submit(_read, load, second) for load in order}
@@ -162,9 +165,17 @@ def read_all(loads: list[Load]) -> dict[Load, Tables]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _read(load: Load, second: SecondReader | None = None) -> Tables:
+def _read(load: Load, second: SecondProcess | None = None) -> Tables:
     _ = load.checksum  # taken first: a file saved again meanwhile must count as changed next time
-    return (second and second.read(load)) or read(load.path, load.kind, load.options)
+    arguments, content = (load.path, load.kind, load.options), None
+    if second and _size_if_small(load):
+        content = second.call(f"Reading {load.path.name}", read, *arguments)
+    return content or read(*arguments)
+
+
+def _size_if_small(load: Load) -> int:
+    size = load.path.stat().st_size if isinstance(load.path, Path) else 0
+    return size if size <= LARGEST_WITHOUT_BAR else 0
 
 
 def _stage(store: Store, contents: dict[Load, Tables]) -> dict[str, Source]:

@@ -67,6 +67,8 @@ class Step:
     name: str  # stored with its tables, so never change it
     run: Callable[[Store], dict[Key, pa.Table]]
     reads: set[str]  # it runs again when one of these tables has changed
+    # It reads no other tables, and no step reads its own, so it can run beside the later steps.
+    stands_alone: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -101,6 +101,13 @@ class Store:
         nodes = pa.table(merged | {"sources": sources})
         return nodes.filter(nodes["id"].is_valid()) if nodes["id"].null_count else nodes
 
+    def excerpt(self, names: set[str]) -> Store:
+        """A store with only these tables, and no graph behind it."""
+        excerpt = Store(None)
+        keys = [(part.owner, part.name) for part in self.parts() if part.name in names]
+        excerpt.stage([], {key: self.table(*key) for key in keys}, None)
+        return excerpt
+
     def from_nodes(self, label: str, make: Callable[[pa.Table], Value]) -> Value:
         """What `make` gives for these nodes. It is kept until they are staged again."""
         made: dict[object, Value] = self._from_nodes.setdefault(label, {})

@@ -198,7 +198,12 @@ SOURCE = Source(
         "compound_rows": {"name": TEXT, "formula": TEXT, "hmdb_ids": TEXTS, "other_ids": TEXTS},
     },
     steps=(
-        Step("reaction compounds", place_compounds, {"Metabolite", "compound_rows", "Reaction"}),
+        Step(
+            "reaction compounds",
+            place_compounds,
+            {"Metabolite", "compound_rows", "Reaction"},
+            stands_alone=True,
+        ),
     ),
     supplies={"disease": ("reactions",)},
 )
