@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import pyarrow as pa
 
@@ -103,6 +104,7 @@ def measure_table(screened: Mapping[str, bool | None]) -> pa.Table:
     return pa.Table.from_pylist(rows)
 
 
+@cache
 def known_measures() -> pa.Table:
     """The platform's measures, so that their labels resolve even where no atlas is loaded."""
     subclasses = ["IDL", *(f"{size}.{p}" for p, sizes in _SUBCLASSES.items() for size in sizes)]

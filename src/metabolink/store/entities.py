@@ -33,16 +33,21 @@ class LinksAlike(NamedTuple):
 
 
 def properties(graph: Graph, label: str, entity_id: str) -> dict[str, Any]:
-    """A disease also gets its twins, and its term with a definition. Empty if the node is gone."""
-    query = f"""
-        MATCH (n:{label} {{id: $id}})
-        RETURN properties(n), head([(n)-[:MAPS_TO]->(t) | t {{term: t.name, .definition}}]),
-            COLLECT {{ MATCH (twin:Disease) WHERE n:Disease AND twin <> n AND {has_id("twin")}
-                AND coalesce(twin.twin_of, twin.id) = coalesce(n.twin_of, n.id)
-                RETURN {{id: twin.id, name: {name_of("twin")}}} }}
+    """Empty if the node is gone.
+
+    A disease also gets its twins and, if it has no definition, its term's with the term's name.
     """
-    for own, term, twins in graph.read(query, id=entity_id):
-        return {"definition": None, **(term or {}), **own, "twins": twins}
+    twins = f"""COLLECT {{
+        MATCH (twin:Disease) WHERE coalesce(twin.twin_of, twin.id) = first AND twin <> n
+            AND {has_id("twin")}
+        RETURN {{id: twin.id, name: {name_of("twin")}}} }}"""
+    query = f"""
+        MATCH (n:{label} {{id: $id}}) WITH n, coalesce(n.twin_of, n.id) AS first
+        RETURN properties(n), {twins if label == "Disease" else "[]"},
+            head([(n)-[:MAPS_TO]->(t) WHERE n.definition IS NULL | t {{term: t.name, .definition}}])
+    """
+    for own, others, term in graph.read(query, id=entity_id):
+        return {"definition": None, **(term or {}), **own, "twins": others}
     return {}
 
 

@@ -19,7 +19,7 @@ PAGE_ROWS = 25
 
 def records(frame: pd.DataFrame) -> list[Row]:
     """With None for whatever is missing."""
-    rows, columns = frame.astype(object).where(frame.notna(), None).to_numpy().tolist(), list(frame)
+    rows, columns = frame.to_numpy(object, na_value=None).tolist(), list(frame)
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
