@@ -1,6 +1,5 @@
 """The behaviour that every model has. A model joins by being in the registry."""
 
-import io
 import json
 import re
 from dataclasses import replace
@@ -19,7 +18,7 @@ from metabolink.graphml.evaluation.metrics import assess
 from metabolink.graphml.evaluation.splits import make_folds
 from metabolink.graphml.models import MODEL_NAMES, make_model, model_class
 from metabolink.graphml.models.crowds import CROWD_SIZE, SAMPLE_SIZE, core_rows
-from metabolink.graphml.serialization import dump_model, load_model
+from metabolink.graphml.serialization import dump_model, load_model, pack, unpack
 
 CASES = [(name, task) for name in MODEL_NAMES for task in model_class(name).tasks]
 every_model = pytest.mark.parametrize(("name", "task"), CASES)
@@ -233,13 +232,10 @@ def test_the_default_model_refuses_what_it_cannot_finish(monkeypatch, limit, val
 
 def test_storage_loads_nothing_but_this_packages_dataclasses():
     stored = dump_model(fitted("wknn", "disease")[0])
-    arrays = dict(np.load(io.BytesIO(stored), allow_pickle=False))
-    manifest = arrays["manifest"].tobytes()
-    damaged = [b"", stored[:-200]]
-    for old, new in [(b'"Genes"', b'"replace"'), (b'"format": 2', b'"format": 99')]:
-        buffer = io.BytesIO()
-        np.savez(buffer, **arrays | {"manifest": np.frombuffer(manifest.replace(old, new), "u1")})
-        damaged.append(buffer.getvalue())
+    arrays, damaged = unpack(stored), [b"", stored[:-200], b"PK, as a plain npz starts"]
+    for name, old, new in [("objects", b'"Genes"', b'"replace"'), ("header", b": 3", b": 99")]:
+        text = arrays[name].tobytes().replace(old, new)
+        damaged.append(pack(arrays | {name: np.frombuffer(text, np.uint8)}))
     for content in damaged:
         with pytest.raises(NotReadyError, match="Run `train"):
             load_model(content)

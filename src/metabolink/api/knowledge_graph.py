@@ -179,8 +179,12 @@ class KnowledgeGraph(Connection):
         runs = train(
             self.workspace, task, model, listed(links), listed(exclude), settings or {}, top, seed
         )
-        rows = [status.run_row(self.graph, run) | {"run": run.id} for run in runs]
-        return frame(rows, ["task", "model", "source", "links", "predicted", "run"])
+        rows = [
+            {"task": run.task, "model": run.model, "source": ", ".join(run.links)}
+            | {"links": run.known_links, "predicted": run.predicted_links, "run": run.id}
+            for run in runs
+        ]
+        return frame(rows)
 
     def search(self, text: str, *, kind: str | None = None, top: int = 10) -> pd.DataFrame:
         """The diseases, metabolites, genes, drugs and measures that a text names or begins."""

@@ -22,8 +22,6 @@ DELETED_NODES_PER_BATCH = 1_000
 DELETED_LINKS_PER_BATCH = 10_000
 
 _SIDES = ("start", "end")
-_CREATE_LINKS = "CREATE (a)-[r:$($type)]->(b)"
-_SET_PROPERTIES = " SET r = $shared FOREACH (key IN $keys | SET r[key] = $own[key][i])"
 _DELETE_LINKS = """MATCH (a)-[r]->(b)
 WHERE type(r) = $type AND all(key IN keys($shared) WHERE r[key] = $shared[key]) DELETE r
 """
@@ -31,7 +29,7 @@ WHERE type(r) = $type AND all(key IN keys($shared) WHERE r[key] = $shared[key]) 
 
 @dataclass(frozen=True)
 class LinkKind:
-    """Labels come from the schema, never from a user: they are written into Cypher."""
+    """Its names come from the schema, never from a user: they are written into Cypher."""
 
     start: str
     type: str
@@ -50,8 +48,17 @@ def delete_nodes(label: str, ids: pa.Array) -> Job:
 
 
 def create_links(kind: LinkKind, links: pa.Table, shared: dict[str, Any]) -> Job:
-    """Columns beside `start` and `end` become properties, as do the `shared` values."""
-    action = _CREATE_LINKS + (_SET_PROPERTIES if shared or links.num_columns > 2 else "")
+    """Columns beside `start` and `end` become properties, as do the `shared` values.
+
+    Their names are the schema's, and are written into Cypher.
+    """
+    values = {key: f"$shared.{key}" for key in shared}
+    for key in links.column_names:
+        if key not in _SIDES:
+            values[key] = f"$own_{key}[$at_{key}[i]]" if _is_text(links[key]) else f"$own_{key}[i]"
+    action = f"CREATE (a)-[r:{kind.type}]->(b)"
+    if values:  # in one clause, which the server applies at once
+        action += " SET " + ", ".join(f"r.{key} = {value}" for key, value in values.items())
     return _link_job(kind, links, LINKS_PER_BATCH, action, shared)
 
 
@@ -69,26 +76,30 @@ def _link_job(
     # A batch's nodes are fetched once, and then addressed by position. A user may have deleted one.
     query = f"""
         WITH COLLECT {{
-            UNWIND $start_ids AS id OPTIONAL MATCH (n:{kind.start} {{id: id}}) RETURN n
+            UNWIND $own_start AS id OPTIONAL MATCH (n:{kind.start} {{id: id}}) RETURN n
         }} AS starts, COLLECT {{
-            UNWIND $end_ids AS id OPTIONAL MATCH (n:{kind.end} {{id: id}}) RETURN n
+            UNWIND $own_end AS id OPTIONAL MATCH (n:{kind.end} {{id: id}}) RETURN n
         }} AS ends
-        UNWIND range(0, size($start) - 1) AS i
-        WITH i, starts[$start[i]] AS a, ends[$end[i]] AS b WHERE a IS NOT NULL AND b IS NOT NULL
+        UNWIND range(0, size($at_start) - 1) AS i
+        WITH i, starts[$at_start[i]] AS a, ends[$at_end[i]] AS b
+        WHERE a IS NOT NULL AND b IS NOT NULL
         {action}
     """
-    keys = [name for name in links.column_names if name not in _SIDES]
 
     def statement(batch: pa.Table) -> Statement:
-        own = {key: batch[key].to_pylist() for key in keys}
-        values = {"type": kind.type, "shared": shared, "keys": keys, "own": own}
-        for side in _SIDES:
-            encoded = batch[side].combine_chunks().dictionary_encode()
-            values[f"{side}_ids"] = encoded.dictionary.to_pylist()
-            values[side] = encoded.indices.to_numpy().tolist()
+        values: dict[str, Any] = {"type": kind.type, "shared": shared}
+        for key, column in zip(batch.column_names, batch.columns, strict=True):
+            if _is_text(column):  # each distinct text is sent once, and the server keeps one copy
+                encoded = column.combine_chunks().dictionary_encode(null_encoding="encode")
+                column, values[f"at_{key}"] = encoded.dictionary, encoded.indices.to_pylist()
+            values[f"own_{key}"] = column.to_pylist()
         return query, values
 
     return Job(_grouped(links, batch_rows), batch_rows, statement)
+
+
+def _is_text(column: pa.ChunkedArray) -> bool:
+    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
 
 
 def _grouped(links: pa.Table, batch_rows: int) -> pa.Table:

@@ -1,8 +1,8 @@
-"""A fitted model as bytes: an npz of plain arrays and one JSON text. Nothing is pickled.
+"""A fitted model as bytes: a zstd-compressed npz of plain arrays and JSON. Nothing is pickled.
 
-The JSON lists objects, each a dataclass of this package with its fields and the attributes that
-end in `_`. An object that is referred to twice is stored once. Classes go by their names alone,
-so moving one to another module spoils no stored model.
+The JSON lists objects: long lists, arrays, and dataclasses of this package, with their fields and
+the attributes that end in `_`. An object that is referred to twice is stored once. Classes go by
+their names alone, so moving one to another module spoils no stored model.
 """
 
 from __future__ import annotations
@@ -11,12 +11,12 @@ import io
 import json
 import sys
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import csr_array, issparse
 
 from metabolink.errors import InputError, NotReadyError
@@ -25,46 +25,53 @@ from metabolink.graphml.models import model_class
 from metabolink.graphml.models.base import Model
 from metabolink.wording import call
 
-FORMAT = 2
+FORMAT = 3
 _PACKAGE = "metabolink.graphml."
+_PLAIN = {str, int, float, bool, type(None)}  # as JSON has them
+_LONG_LIST = 100
 
 
 def dump_model(model: Model) -> bytes:
     writer = _Writer(_classes(model.name))
-    root = writer.encode(model)
-    text = json.dumps(
-        {"format": FORMAT, "model": model.name, "root": root, "objects": writer.objects}
-    )
-    arrays = {**writer.arrays, "manifest": np.frombuffer(text.encode(), np.uint8)}
-    buffer = io.BytesIO()
-    # np.savez_compressed has no level, and its default takes five times as long.
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
-    return buffer.getvalue()
+    writer.encode(model)
+    texts = {"header": {"format": FORMAT, "model": model.name}, "objects": writer.objects}
+    arrays = {name: np.frombuffer(json.dumps(v).encode(), np.uint8) for name, v in texts.items()}
+    return pack(writer.arrays | arrays)
 
 
 def load_model(stored: bytes) -> Model:
     try:
-        with np.load(io.BytesIO(stored), allow_pickle=False) as arrays:
-            manifest = json.loads(arrays["manifest"].tobytes())
-            if manifest["format"] != FORMAT:
-                raise ValueError(f"it has format {manifest['format']}")
-            reader = _Reader(arrays, _classes(manifest["model"]))
-            for description in manifest["objects"]:
-                reader.add_object(description)
-            model = reader.decode(manifest["root"])
+        arrays = unpack(stored)
+        header = json.loads(arrays["header"].tobytes())
+        if header["format"] != FORMAT:
+            raise ValueError(f"it has format {header['format']}")
+        reader = _Reader(arrays, _classes(header["model"]))
+        model = json.loads(arrays["objects"].tobytes(), object_hook=reader.decode)[-1]
         if not isinstance(model, Model):
             raise TypeError("it holds no model")
     except (
         *(ValueError, TypeError, LookupError, AttributeError, InputError),
-        *(EOFError, zipfile.BadZipFile, zlib.error),
+        *(EOFError, OSError, zipfile.BadZipFile),
     ) as error:
         raise NotReadyError(
             f"The stored model is damaged or from another version. Run {call('train')} again."
         ) from error
     return model
+
+
+def pack(arrays: Mapping[str, Array]) -> bytes:
+    """NumPy's own compression takes many times as long."""
+    plain, packed = io.BytesIO(), pa.BufferOutputStream()
+    np.savez(plain, allow_pickle=False, **arrays)
+    with pa.CompressedOutputStream(packed, "zstd") as stream:
+        stream.write(plain.getbuffer())
+    return bytes(packed.getvalue())
+
+
+def unpack(stored: bytes) -> dict[str, Array]:
+    plain = pa.CompressedInputStream(pa.BufferReader(stored), "zstd").read_buffer()
+    with np.load(pa.BufferReader(plain), allow_pickle=False) as arrays:
+        return dict(arrays)
 
 
 def _classes(model_name: str) -> dict[str, set[type]]:
@@ -84,20 +91,31 @@ class _Writer:
     def __init__(self, classes: dict[str, set[type]]) -> None:
         self._classes = classes
         self.arrays: dict[str, Array] = {}
-        self.objects: list[dict[str, Any]] = []
-        self._numbers: dict[int, int] = {}
+        self.objects: list[dict[str, Any]] = []  # each refers only to earlier ones
+        self._seen: dict[int, tuple[int, object]] = {}  # by id, which only a living value keeps
 
     def encode(self, value: Any) -> Any:
         if isinstance(value, np.generic):
             return value.item()
         if value is None or isinstance(value, str | int | float):
             return value
-        if isinstance(value, list):
-            return [item if type(item) is str else self.encode(item) for item in value]
+        if isinstance(value, list) and len(value) < _LONG_LIST:
+            return self._items(value)
         if isinstance(value, tuple):
-            return {"tuple": self.encode(list(value))}
+            return {"tuple": self._items(value)}
         if isinstance(value, dict):
-            return {"dict": [self.encode(list(item)) for item in value.items()]}
+            return {"dict": [self._items(value), self._items(value.values())]}
+        if id(value) not in self._seen:
+            self.objects.append({"new": self._describe(value)})
+            self._seen[id(value)] = len(self.objects) - 1, value
+        return {"object": self._seen[id(value)][0]}
+
+    def _items(self, items: Any) -> list[Any]:
+        return list(items if _PLAIN.issuperset(map(type, items)) else map(self.encode, items))
+
+    def _describe(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return self._items(value)
         if isinstance(value, np.ndarray):
             name = str(len(self.arrays))
             self.arrays[name] = value
@@ -105,25 +123,13 @@ class _Writer:
         if issparse(value):
             matrix = csr_array(value)
             parts = (matrix.data, matrix.indices, matrix.indptr)
-            return {"sparse": self.encode([parts, matrix.shape, value.format])}
-        if self._classes.get(type(value).__name__) == {type(value)}:
-            return {"object": self._object_number(value)}
-        raise TypeError(
-            f"{type(value).__name__} is no dataclass with a name of its own in {_PACKAGE}"
-        )
-
-    def _object_number(self, value: Any) -> int:
-        if id(value) not in self._numbers:
-            given = {e.name: getattr(value, e.name) for e in fields(value) if e.init}
-            learned = {k: v for k, v in vars(value).items() if k.endswith("_") and k not in given}
-            description = {
-                "class": type(value).__name__,
-                "fields": self.encode(given),
-                "learned": self.encode(learned),
-            }
-            self._numbers[id(value)] = len(self.objects)
-            self.objects.append(description)
-        return self._numbers[id(value)]
+            return {"sparse": self._items([parts, matrix.shape, value.format])}
+        name = type(value).__name__
+        if self._classes.get(name) != {type(value)}:
+            raise TypeError(f"{name} is no dataclass with a name of its own in {_PACKAGE}")
+        given = {e.name: getattr(value, e.name) for e in fields(value) if e.init}
+        learned = {k: v for k, v in vars(value).items() if k.endswith("_") and k not in given}
+        return {"dataclass": self._items([name, given, learned])}
 
 
 class _Reader:
@@ -132,28 +138,34 @@ class _Reader:
         self._arrays = arrays
         self._objects: list[Any] = []
 
-    def add_object(self, description: Mapping[str, Any]) -> None:
-        [cls] = self._classes[description["class"]]
-        given = self.decode(description["fields"])
-        if given.keys() != {entry.name for entry in fields(cls) if entry.init}:
-            raise TypeError(f"{cls.__name__} has other fields now")
-        value = cls(**given)
-        vars(value).update(self.decode(description["learned"]))
-        self._objects.append(value)
+    def decode(self, tagged: dict[str, Any]) -> Any:
+        """The JSON parser calls it for each of its objects in turn, the innermost first."""
+        [(kind, content)] = tagged.items()
+        match kind:
+            case "tuple":
+                return tuple(content)
+            case "dict":
+                return dict(zip(*content, strict=True))
+            case "object":
+                return self._objects[content]
+            case "new":
+                self._objects.append(content)
+                return content
+            case "array":
+                return self._arrays[content]
+            case "sparse":
+                parts, shape, layout = content
+                matrix = csr_array(parts, shape=shape)
+                matrix.check_format()
+                return matrix.asformat(layout)
+            case "dataclass":
+                return self._dataclass(*content)
+        raise KeyError(kind)
 
-    def decode(self, value: Any) -> Any:
-        if isinstance(value, list):
-            return [item if isinstance(item, str) else self.decode(item) for item in value]
-        if not isinstance(value, dict):
-            return value
-        [(kind, content)] = value.items()
-        if kind == "array":
-            return self._arrays[content]
-        if kind == "object":
-            return self._objects[content]
-        if kind == "sparse":
-            parts, shape, layout = self.decode(content)
-            matrix = csr_array(parts, shape=shape)
-            matrix.check_format()
-            return matrix.asformat(layout)
-        return {"tuple": tuple, "dict": dict}[kind](self.decode(content))
+    def _dataclass(self, name: str, given: dict[str, Any], learned: dict[str, Any]) -> Any:
+        [cls] = self._classes[name]
+        if given.keys() != {entry.name for entry in fields(cls) if entry.init}:
+            raise TypeError(f"{name} has other fields now")
+        value = cls(**given)
+        vars(value).update(learned)
+        return value

@@ -32,6 +32,7 @@ from metabolink.progress import progress
 from metabolink.questions.workspace import Workspace
 from metabolink.store.extraction import extract
 from metabolink.store.inputs import (
+    digest_of_links,
     edit_stamps,
     input_stamps,
     known_links,
@@ -68,8 +69,8 @@ def inputs_by_task(
     if len(tasks) == 1:
         link_sources(workspace.graph, tasks[0], links)
         return {tasks[0]: (links, exclude)}
-    drugs = workspace.finder.drugs
-    owner = {text: DRUG if drugs.match(text).tier else DISEASE for text in exclude}
+    finder = workspace.finder
+    owner = {text: DRUG if finder.drugs.match(text).tier else DISEASE for text in exclude}
     return {
         task: (
             [name for name in links if name in link_sources(workspace.graph, task, None)],
@@ -153,15 +154,18 @@ def _fit(
     top: int,
 ) -> Fit:
     graph = workspace.graph
-    checksums, edits, checksum, digest = consistent_read(
+    # The stamps come before the data, so that a change in between makes the run stale.
+    checksums, edits, checksum, rejected = consistent_read(
         graph,
-        lambda: (
-            input_stamps(graph, task, links),
-            edit_stamps(graph, task),
-            link_checksum(graph, task, links),
-            link_digest(graph, task, links),
+        lambda: together(
+            lambda: input_stamps(graph, task, links),
+            lambda: edit_stamps(graph, task),
+            lambda: link_checksum(graph, task, links),
+            lambda: rejected_pairs(graph),
         ),
     )
+    # The digest is of all links. Unless some are excluded, the data has them.
+    digest = link_digest(graph, task, links) if exclude else None
     data = extract(
         graph, task, links, workspace.finder.target_ids(task, exclude), model.reads_reactions
     )
@@ -171,7 +175,6 @@ def _fit(
             f"{call('predict')} and {call('export', 'scores')} reach the rest."
         )
     metabolite_top = _as_many_as_fit(METABOLITE_TOP, len(data.rows))
-    rejected = rejected_pairs(graph)
     with progress(f"Fitting {model.name} on {data.links.nnz:,} {task} links"), one_blas_thread():
         model.fit(data)
         predicted, serialized, *neighbours = together(
@@ -195,7 +198,7 @@ def _fit(
         checksums=checksums,
         edits=edits,
         link_checksum=checksum,
-        link_digest=digest,
+        link_digest=digest or digest_of_links(_links_by_target(data)),
         releases=[f"{name}: {release}" for name, release in data.sources.items()],
         version=__version__,
         model_version=MODEL_VERSION,
@@ -222,6 +225,11 @@ def store(graph: Graph, fit: Fit, in_place_of: Run | None = None) -> Run:
         write_back(writer, run, fit.predicted, fit.neighbours)
         blobs.sweep(writer)
     return run
+
+
+def _links_by_target(data: Dataset) -> dict[str, list[str]]:
+    lists = zip(data.columns.ids, data.links.T.tolil().rows, strict=True)
+    return {target: [data.rows.ids[row] for row in rows] for target, rows in lists if rows}
 
 
 def _as_many_as_fit(wanted: int, entities: int) -> int:

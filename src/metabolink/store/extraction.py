@@ -83,16 +83,19 @@ def _extract(
     sources = link_sources(graph, task, links)
     if missing := missing_sources(graph, task):
         note(f"Going on without: {'; '.join(missing)}.")
-    if edits := describe_edits(graph):
-        only = f"Here, a link counts only if its `source` is {' or '.join(sources)}."
-        note("\n".join([*edits, only] if links else edits))
     with progress(f"Reading the {task} links and what is known of both ends"):
-        known = _link_records(graph, task, links, excluded)
+        axes, known, edits = together(
+            lambda: sides.no_metabolites(graph) if TASKS[task].annotated else None,
+            lambda: _link_records(graph, task, links, excluded),
+            lambda: describe_edits(graph),
+        )
+        if edits:
+            only = f"Here, a link counts only if its `source` is {' or '.join(sources)}."
+            note("\n".join([*edits, only] if links else edits))
         if not known.starts:
             raise InputError(f"{option('exclude')} leaves no links.")
         hidden = _link_records(graph, task, [test], excluded) if test else _Links([], [], {})
         measures, drugs = tested_by_atlas(graph) if "atlas" in sources else (set(), set())
-        axes = sides.no_metabolites(graph) if TASKS[task].annotated else None
         unlinked: set[str] = set()
         if axes is not None and with_candidates:
             unlinked = axes.all_genes.reactions.representatives.difference(known.starts)

@@ -104,7 +104,11 @@ def link_checksum(graph: Graph, task: str, chosen: Sequence[str] | None) -> int:
 
 def link_digest(graph: Graph, task: str, chosen: Sequence[str] | None) -> str:
     """Slower than the checksum, but the same in a copy of the graph, whose internal ids differ."""
-    return _digest(sorted((t, sorted(set(m))) for t, m in known_links(graph, task, chosen).items()))
+    return digest_of_links(known_links(graph, task, chosen))
+
+
+def digest_of_links(by_target: dict[str, list[str]]) -> str:
+    return _digest(sorted((target, sorted(set(rows))) for target, rows in by_target.items()))
 
 
 def known_links(

@@ -27,6 +27,8 @@ RETURN g.id, EXISTS { (g)-[:CATALYSES]->() } ORDER BY g.id <> $text, g.id LIMIT 
 
 def read_reactions(graph: Graph) -> Reactions:
     """Empty if none are loaded. A transport without a gene says nothing, and is left out."""
+    if not graph.read("MATCH (r:Reaction) RETURN count(r)")[0][0]:  # spares the server two plans
+        return Reactions()
     reactions = [
         Reaction(
             one, tuple(left), tuple(right), two_way, tuple(places), subsystem, dict(sorted(by))
