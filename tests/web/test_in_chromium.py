@@ -139,13 +139,15 @@ def test_a_dropped_file_is_corrected_and_ranked(page, demo_kg, tmp_path):
     page.wait_for_url("**/panel")
     files = page.evaluate_handle(
         "text => { let d = new DataTransfer(); d.items.add(new File([text], 'z.csv')); return d }",
-        Z_SCORES,
+        Z_SCORES.replace("tyrosine", "tyrosinne"),
     )
     page.locator(".drop").dispatch_event("drop", {"dataTransfer": files})
     page.locator("[name=sample]").select_option("all")
     page.locator("[name=values]").select_option("z")
     page.get_by_role("button", name="Check the names").click()
     expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"peak 17\s*not matched"))
+    page.locator("#matches small").get_by_role("link", name="L-Tyrosine", exact=True).click()
+    expect(page.get_by_label("Correction for tyrosinne")).to_have_value("L-Tyrosine")
     page.get_by_label("Correction for peak 17").fill("phenylpyruvate")
     page.get_by_role("button", name="Save and rank").click()
     expect(page.locator("#samples tbody td a")).to_have_text(
@@ -191,8 +193,8 @@ def test_groups_are_compared_with_the_keyboard_alone(page, demo_kg, study, tmp_p
 
     study.rename(columns={"valine": "peak 17"}).to_csv(file := tmp_path / "study.csv", index=False)
     press(page.get_by_role("link", name="Rank a sample").first)
-    tab_to(page, page.locator("[name=file]"))
-    with page.expect_file_chooser() as chooser:
+    with page.expect_file_chooser() as chooser:  # it takes a moment to start listening
+        tab_to(page, page.locator("[name=file]"))
         page.keyboard.press("Space")
     with page.expect_navigation():
         chooser.value.set_files(file)

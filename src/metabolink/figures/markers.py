@@ -14,10 +14,10 @@ Row = Mapping[str, Any]
 
 # The layout, in pixels.
 WIDTHS = 215, 290, 165  # of the names, the bars and what is expected
-NARROW_WIDTHS = 150, 142, 38
+NARROW_WIDTHS = 146, 150, 36
 TEXT_SIZE, LINE, ROW_GAP = 12, 14, 8
-HEADING_SIZE, HEADING_LINE = 15, 20
-VALUE_WIDTH = 36
+HEADING_SIZE, HEADING_LINE = 13, 19
+VALUE_WIDTH = 40
 BASIS_INDENT = 40  # after the verdict's mark and the expected direction
 TICK_GAP = 22
 
@@ -66,25 +66,41 @@ def marker_plot(
         bottom=y,
         has_basis=not (is_narrow and unit),
         line=LINE,
+        heading_size=HEADING_SIZE,
         heading_line=HEADING_LINE,
         basis_indent=BASIS_INDENT,
     )
 
 
-def verdict_points(verdicts: Sequence[Row]) -> list[Row]:
-    """For `marker_plot`: of one sample's verdicts, those altered and foreseen, then the known."""
-    points: list[Row] = []
-    for row in verdicts:
-        is_predicted, verdict = row["score"] is not None, row["verdict"]
-        is_idle = verdict == "not measured" or (is_predicted and verdict == "unchanged")
-        if row["source"] and not is_idle:
-            own = {
-                "verdict": _AS_PLOTTED.get(verdict, "for"),
-                "expected": None if verdict == "known" else row["expected"],
-                "basis": "predicted" if is_predicted else row["source"].replace(";", ","),
-            }
-            points.append({**row, **own})
-    return points[:MOST_VERDICTS]
+def verdict_plot(
+    verdicts: Sequence[Row], unit: str | None, disease: str, is_narrow: bool = False
+) -> str | None:
+    """Of one sample's verdicts, the known markers that were measured and the altered predictions.
+
+    Where there are too many, those that changed most are kept, whichever way they speak.
+    """
+    points = [_as_point(row) for row in verdicts if _is_plotted(row)]
+    by_size = sorted(range(len(points)), key=lambda n: -abs(points[n]["effect"] or 0))
+    shown = [points[n] for n in sorted(by_size[:MOST_VERDICTS])]
+    heading = f"{disease}: only its known markers, and the predicted ones that are altered"
+    if len(shown) < len(points):
+        heading += f" ({len(shown)} of {len(points):,}{', those that changed most' * bool(unit)})"
+    return marker_plot(shown, unit, is_narrow, heading) if shown else None
+
+
+def _is_plotted(row: Row) -> bool:
+    is_idle = row["verdict"] == "unchanged" and row["score"] is not None
+    return bool(row["source"]) and row["verdict"] != "not measured" and not is_idle
+
+
+def _as_point(row: Row) -> Row:
+    return {
+        "metabolite": row["metabolite"],
+        "effect": row["effect"],
+        "verdict": _AS_PLOTTED.get(row["verdict"], "for"),
+        "expected": None if row["verdict"] == "known" else row["expected"],
+        "basis": row["source"].replace(";", ",") if row["score"] is None else "predicted",
+    }
 
 
 def _axis(

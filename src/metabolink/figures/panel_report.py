@@ -10,7 +10,7 @@ from typing import Any
 from markupsafe import Markup
 
 from metabolink import __version__
-from metabolink.figures.markers import Row, marker_plot, verdict_points
+from metabolink.figures.markers import Row, marker_plot, verdict_plot
 from metabolink.figures.templates import template
 from metabolink.files import OutputFile
 
@@ -40,7 +40,7 @@ def panel_page(
     sources: Sequence[Row],
 ) -> str:
     """`rows` are a ranking, the verdicts on one disease, or the places of known diagnoses."""
-    points: dict[tuple[str | None, str | None], list[Row]] = defaultdict(list)
+    points = defaultdict(list)
     for point in extras.get("markers", ()):
         points[point["sample"], point["target_id"]].append(point)
     by_sample = defaultdict(list)
@@ -48,16 +48,22 @@ def panel_page(
         by_sample[None if "found" in extras else row.get("sample")].append(
             defaultdict(lambda: None, row)
         )
-    if "disease" in extras:
-        points.update({(name, None): verdict_points(own) for name, own in by_sample.items()})
-    plots = {key: Markup(marker_plot(own, extras["unit"])) for key, own in points.items() if own}
+    plots: dict[object, str | None] = {
+        key: marker_plot(own, extras["unit"]) for key, own in points.items()
+    }
+    headline = _without_advice(notes[0])
+    if disease := extras.get("disease"):
+        plots = {
+            name: verdict_plot(own, extras["unit"], disease) for name, own in by_sample.items()
+        }
+        headline = f"Compared with {disease}"
     return template("panel.html.j2").render(
         title=title,
         by_sample=by_sample,
-        plots=plots,
+        plots={key: Markup(plot) for key, plot in plots.items() if plot},
         meanings=VERDICTS,
         notes=[text for note in notes[1:] if (text := _without_advice(note))],
-        headline=_without_advice(notes[0]),
+        headline=headline,
         extras=extras,
         matches=matches,
         sources=sources,

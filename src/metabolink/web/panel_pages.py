@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 from urllib.parse import urlencode
@@ -12,13 +13,15 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 
 from metabolink.api import KnowledgeGraph
 from metabolink.errors import InputError
-from metabolink.figures.markers import Row, marker_plot, verdict_points
+from metabolink.figures.markers import marker_plot, verdict_plot
 from metabolink.web.rendering import Database, path_of, redirect, render, trained
 from metabolink.web.tables import Table, records
 from metabolink.web.uploads import LIMIT_MB, OPTIONS, Upload, read_form
 from metabolink.wording import option
 
 router = APIRouter(prefix="/panel")
+
+Plot = Callable[..., str | None]  # takes `is_narrow`
 
 RANKED, MOST_RANKED = 10, 1000
 LEAVE_OUT = "-"
@@ -109,38 +112,41 @@ def ranking(
     result = pd.DataFrame(result)  # without its attrs, which pandas would copy at every step
     is_of_one = "sample" not in result or result["sample"].nunique() <= 1
     values: dict[str, Any] = {"about": about, "model": about.get("model") or "none used"}
-    plots: dict[str, tuple[str, list[Row]]] = {}
+    plots: dict[str, Plot] = {}
     if "verdict" in result:
         tables = [Table("verdicts", result, query, {"verdict": ["verdict"]})]
         values |= {"model": trained(kg)["model"], "counts": result["verdict"].value_counts()}
-        if is_of_one and (points := verdict_points(records(result))):
-            plots["markers"] = about["disease"], points
+        if is_of_one:
+            plots["markers"] = partial(
+                verdict_plot, records(result), about["unit"], about["disease"]
+            )
     elif is_of_one:
         tables = [Table(f"{kind}s", rows, query) for kind, rows in result.groupby("kind")]
-        plots = _markers_by_rank(result, about)
+        plots = _plots_by_rank(result, about, has_heading="download" in query)
     else:
         first = result[(result["kind"] == "disease")].groupby("sample", sort=False).head(1)
         tables = [Table("samples", first, query), Table("ranking", result, query)]
-    figures, values["narrow"] = {}, {}
-    for name, (disease, points) in plots.items():
-        heading = disease if "download" in query else ""  # on the page it has one already
-        figures[name] = marker_plot(points, about["unit"], heading=heading)
-        values["narrow"][name] = marker_plot(points, about["unit"], is_narrow=True)
+    figures = {name: plot(is_narrow=False) for name, plot in plots.items()}
+    values["narrow"] = {name: plot(is_narrow=True) for name, plot in plots.items()}
     # The second step takes the place of the advice to list the matches.
     notes = [n for n in about["notes"] if n != about["headline"] and option("matches") not in n]
     values["matched"] = next((note for note in notes if note.startswith("Matched ")), None)
     return _step(request, "ranking", upload, tables, figures=figures, notes=notes, **values)
 
 
-def _markers_by_rank(
-    result: pd.DataFrame, about: dict[str, Any]
-) -> dict[str, tuple[str, list[Row]]]:
-    """Each plotted disease's name and points, by the name of its figure."""
+def _plots_by_rank(
+    result: pd.DataFrame, about: dict[str, Any], has_heading: bool
+) -> dict[str, Plot]:
     points = defaultdict(list)
     for point in about["markers"]:
         points[point["target_id"]].append(point)
     return {
-        f"markers-{row['rank']}": (row["target"], points[row["target_id"]])
+        f"markers-{row['rank']}": partial(
+            marker_plot,
+            points[row["target_id"]],
+            about["unit"],
+            heading=row["target"] * has_heading,
+        )
         for row in records(result[result["kind"] == "disease"])
         if row["target_id"] in points
     }

@@ -9,6 +9,11 @@ function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
+function fillIn(input, text) {
+  input.value = text;
+  input.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
 // data-suggest is "open", to go to what is chosen, or the kind whose name is to be filled in.
 function suggestFor(input, number) {
   const wanted = input.dataset.suggest;
@@ -41,12 +46,8 @@ function suggestFor(input, number) {
 
   function choose(row) {
     close();
-    if (wanted === "open") {
-      location.href = `${ROOT}/${row.kind}/${encodeURIComponent(row.id)}`;
-    } else {
-      input.value = row.name;
-      input.dispatchEvent(new Event("change", { bubbles: true }));
-    }
+    if (wanted === "open") location.href = `${ROOT}/${row.kind}/${encodeURIComponent(row.id)}`;
+    else fillIn(input, row.name);
   }
 
   function close() {
@@ -101,7 +102,7 @@ function takeDrops(form) {
     if (!input.files.length) return;
     const isTooLarge = input.files[0].size > limit * 1e6;
     input.setCustomValidity(isTooLarge ? `The page takes up to ${limit} MB.` : "");
-    form.requestSubmit();
+    if (!form.querySelector("details[open]")) form.requestSubmit(); // a second file may follow
   }
 
   input.addEventListener("change", send);
@@ -130,9 +131,14 @@ function saveChanges(form) {
   });
   document.addEventListener("click", (event) => {
     const control = event.target.closest("a[href], button");
-    if (!control || !unsaved || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    saved.then(() => control.click());
+    if (!control || event.ctrlKey || event.metaKey) return;
+    if (control.matches("[data-save] small a")) { // a name that was suggested for this row
+      event.preventDefault();
+      fillIn(control.closest("tr").querySelector("[name=name]"), control.textContent);
+    } else if (unsaved) {
+      event.preventDefault();
+      saved.then(() => control.click());
+    }
   });
 }
 
