@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from support import cli, cli_rows, snapshot
+from support import cli, cli_rows, db_of, snapshot
 from synthetic import drug_data
 
 from metabolink.errors import InputError
@@ -114,7 +114,7 @@ def test_tune_prints_the_command_that_trains_its_best_setting(demo_kg, tmp_path)
     words = ["tune", "drug", "--grid", "l2=0.5,1000", "--set", "rank=4", "--jobs", 1]
     result = cli(demo_kg, *words, "--report", tmp_path / "tuned.html")
     command = "metabolink train drug --model ilmf --set rank=4 --set l2=0.5"
-    assert result.stdout.splitlines()[-1].strip() == command
+    assert result.stdout.splitlines()[-1].strip() == f"{command} --db {db_of(demo_kg)}"
     page = (tmp_path / "tuned.html").read_text("utf-8")
     assert f"{command} --db demo<" in page
     assert "<title>metabolink tuning<" in page

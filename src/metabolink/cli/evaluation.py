@@ -16,6 +16,7 @@ from metabolink.cli.common import (
     result_options,
     task_argument,
 )
+from metabolink.cli.messages import on_this_db
 from metabolink.cli.output import for_people, show
 
 if TYPE_CHECKING:
@@ -110,7 +111,7 @@ def tune(**options: Any) -> None:
     if for_people():
         click.echo("\nTo train with the best setting:")
         for command in table["command"].unique():
-            click.echo(f"  {command}")
+            click.echo(f"  {on_this_db(command)}")
 
 
 def _show_figures(table: pd.DataFrame) -> None:

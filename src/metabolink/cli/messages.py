@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import click
 
+from metabolink.cli.common import typed_db
 from metabolink.wording import PYTHON, flag_words
 
 
@@ -24,6 +25,11 @@ def for_command_line(message: str) -> str:
     return PYTHON.sub(_translated, message)
 
 
+def on_this_db(command: str) -> str:
+    """A command to run next, for the database that this one was given."""
+    return " ".join([command, *map(shlex.quote, flag_words("--db", typed_db()))])
+
+
 def _translated(python: re.Match[str]) -> str:
     name, sign, rest = python.groups()
     commands = dict(_commands(click.get_current_context().find_root().command))
@@ -37,7 +43,8 @@ def _translated(python: re.Match[str]) -> str:
         words = [str(ast.literal_eval(argument)) for argument in call.args]
         for keyword in call.keywords:
             words += flag_words(flags[str(keyword.arg)], ast.literal_eval(keyword.value))
-        return shlex.join(["metabolink", *path, *words])
+        command = shlex.join(["metabolink", *path, *words])
+        return command if "--db" in words or name in ("demo", "download") else on_this_db(command)
     except (KeyError, ValueError, SyntaxError, AssertionError):  # a user's own text, quoted back
         return python[0]
 
