@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import sys
@@ -35,6 +36,7 @@ class Commands(click.Group):
     def main(self, *arguments: Any, **named: Any) -> Any:
         # Readers make millions of small objects, which Python would search for cycles all the time.
         gc.set_threshold(100_000)
+        atexit.register(gc.freeze)  # and twice more on its way out
         # Windows gives redirected output a code page that lacks letters such as Greek ones.
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 import pyarrow as pa
 from neo4j import Record
@@ -21,6 +22,14 @@ Neighbours = tuple[str, pa.Table]  # a kind of similarity, and the SIMILAR_TO li
 
 _PAIR = f"""
     m.id AS metabolite_id, {name_of("m")} AS metabolite, t.id AS target_id, {name_of("t")} AS target
+"""
+_IS_LISTED = f"""
+    p.score IS :: FLOAT NOT NULL AND {has_id("m")} AND {has_id("t")}
+    AND NOT EXISTS {{ (m)-[:REJECTED]->(t) }}
+"""
+# With the links in order, the server reads the ends and reasons of only the first few.
+_BY_SCORE = """
+MATCH ()-[p:PREDICTED]->() WHERE p.rank <= $depth WITH p, p.score AS score ORDER BY score DESC
 """
 _REPLACE_RUN = """
 CALL () {
@@ -66,14 +75,15 @@ def predicted_link_rows(
 ) -> list[Record]:
     """The run's stored links, best first: down to rank `depth`, or all of one metabolite's."""
     task = TASKS[run.task]
+    is_overall = limit and not (metabolite or target)
     query = f"""
+        {_BY_SCORE if is_overall else ""}
         MATCH (m:{task.row_label} {"{id: $metabolite}" if metabolite else ""})
             -[p:PREDICTED {{run: $run}}]->
             (t:{task.target_label} {"{id: $target}" if target else ""})
-        WHERE {"true" if metabolite else "p.rank <= $depth"}
-            AND p.score IS :: FLOAT NOT NULL AND {has_id("m")} AND {has_id("t")}
-            AND NOT EXISTS {{ (m)-[:REJECTED]->(t) }}
-        RETURN {_PAIR}, p.score AS score, p.rank AS rank, false AS known, p.model AS model,
+        WHERE {"true" if metabolite else "p.rank <= $depth"} AND {_IS_LISTED}
+        RETURN {_PAIR}, {"score" if is_overall else "p.score"} AS score, p.rank AS rank,
+            false AS known, p.model AS model,
             p.reason AS reason, coalesce(p.basis, 'links') AS basis,
             p.direction AS direction, p.direction_score AS direction_score
         ORDER BY score DESC, {"" if metabolite else "rank,"} target_id
@@ -81,6 +91,18 @@ def predicted_link_rows(
     """
     values = {"metabolite": metabolite, "target": target, "depth": depth, "limit": limit}
     return graph.read(query, values, run=run.id)
+
+
+def best_by_target(graph: Graph, run: Run, depth: int) -> dict[str, list[list[Any]]]:
+    """For each target, the other end, score and direction of its stored links, best first."""
+    task = TASKS[run.task]
+    query = f"""
+        MATCH (m:{task.row_label})-[p:PREDICTED]->(t:{task.target_label})
+        WHERE p.rank <= $depth AND p.run = $run AND {_IS_LISTED}
+        WITH t, m, p ORDER BY p.score DESC, p.rank
+        RETURN t.id, collect([m.id, p.score, p.direction])
+    """
+    return dict(map(tuple, graph.read(query, depth=depth, run=run.id)))
 
 
 def scored_targets(graph: Graph, run: Run) -> set[str]:

@@ -11,6 +11,7 @@ from metabolink.graph import blobs
 from metabolink.graph.connection import Graph
 from metabolink.graphml.models import MODEL_NAMES, model_name
 from metabolink.graphml.tasks import TASKS
+from metabolink.graphml.threads import together
 from metabolink.notes import note
 from metabolink.store.inputs import edit_stamps, input_stamps, link_checksum, link_digest
 from metabolink.wording import call, command_line
@@ -97,7 +98,8 @@ class Run:
 
     def changed_sources(self, graph: Graph) -> list[str]:
         """What has changed since training. The run is stale if anything has."""
-        return self._changed_inputs(graph) or self._edited(graph)
+        inputs, edits = together(lambda: self._changed_inputs(graph), lambda: self._edited(graph))
+        return list(inputs or edits)
 
     def _changed_inputs(self, graph: Graph) -> list[str]:
         now = input_stamps(graph, self.task, self.chosen_links) if self.checksums else []
@@ -132,9 +134,10 @@ class Run:
 
     def require_current(self, graph: Graph) -> None:
         """Refuse if the sources have changed. Edits through Cypher only get a note."""
-        if changed := self._changed_inputs(graph):
+        changed, edited = together(lambda: self._changed_inputs(graph), lambda: self._edited(graph))
+        if changed:
             raise NotReadyError(self._stale_message(changed))
-        if not self.outdated and (edited := self._edited(graph)):  # a new fit takes edits in
+        if edited and not self.outdated:  # a new fit takes edits in
             note(self._stale_message(edited))
 
     def stored_model(self, graph: Graph) -> bytes | None:

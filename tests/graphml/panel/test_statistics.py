@@ -8,6 +8,7 @@ from scipy import stats
 from metabolink.graphml.panel.enrichment import enrichment
 from metabolink.graphml.panel.learning import learn_markers
 from metabolink.graphml.panel.standardize import against_controls, compare_groups, log2_values
+from metabolink.graphml.panel.statistics import average_ranks, hypergeometric_tail
 
 
 @pytest.fixture
@@ -45,6 +46,15 @@ def test_enrichment_counts_only_what_each_sample_measured():
     p_values, rates = enrichment(members, altered, measured)
     assert_allclose(p_values, [[1 / 56, 1 / 10], [1 - 4 / 56, 1]])
     assert_allclose(rates[0], [2 / 56, 2 / 10])
+
+
+def test_tails_and_ranks_are_scipys(random):
+    total = random.choice([5, 60, 3000], 500)
+    size, drawn = random.integers(1, total + 1, (2, 500))
+    found = random.integers(1, np.minimum(size, drawn) + 1)
+    expected = stats.hypergeom.sf(found - 1, total, size, drawn)
+    assert_allclose(hypergeometric_tail(found, total, size, drawn), expected, atol=1e-300)
+    assert_allclose(average_ranks(size), stats.rankdata(size))
 
 
 def test_learning_keeps_what_patients_share_and_controls_lack(random):

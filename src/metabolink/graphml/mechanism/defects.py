@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from metabolink.graphml.mechanism.effects import Effect, gene_effects
 from metabolink.graphml.mechanism.network import Reactions
@@ -27,7 +26,7 @@ def disease_effects(reactions: Reactions, genes: Sequence[str]) -> dict[str, Eff
         for metabolite, effect in gene_effects(reactions, gene).items():
             if metabolite not in found or effect.strength > found[metabolite].strength:
                 found[metabolite] = effect
-    return {m: replace(e, strength=e.strength / len(genes) ** 0.5) for m, e in found.items()}
+    return {m: e._replace(strength=e.strength / len(genes) ** 0.5) for m, e in found.items()}
 
 
 def expected_chances(reactions: Reactions, effects: Mapping[str, Effect]) -> dict[str, float]:

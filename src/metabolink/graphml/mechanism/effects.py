@@ -9,8 +9,7 @@ from __future__ import annotations
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from metabolink.graphml.mechanism.network import Conversion, Network, Reactions, stays_in_cell
 
@@ -31,15 +30,13 @@ MOST_STEPS = 3  # but for those from a sole source
 WEAKEST = 0.035
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     reaction: str
     compound: str  # where the step leads
     role: Role
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(NamedTuple):
     strength: float  # from 0 to 1
     sign: int  # 1 if raised, -1 if lowered, 0 if the network does not tell
     gene: str
@@ -56,6 +53,9 @@ class Effect:
     def role(self) -> Role:
         return self.path[-1].role
 
+    def times(self, factor: float) -> Effect:
+        return Effect(self.strength * factor, *self[1:])
+
 
 def gene_effects(reactions: Reactions, gene: str) -> dict[str, Effect]:
     """By metabolite id, the strongest effect of losing this gene. Empty for other genes."""
@@ -69,42 +69,43 @@ def gene_effects(reactions: Reactions, gene: str) -> dict[str, Effect]:
 def effects_down_to(reactions: Reactions, gene: str, weakest: float) -> dict[str, Effect]:
     """As `gene_effects`, and quicker for leaving out what is faint."""
     found: dict[str, list[Effect]] = defaultdict(list)
-    for effect in _spread(reactions.network, gene):
-        if effect.strength < weakest:
-            break
+    for effect in _spread(reactions.network, gene, weakest):
+        seen = effect.times(INSIDE_CELL) if stays_in_cell(effect.compound) else effect
         for metabolite, form in reactions.metabolites.get(effect.compound, {}).items():
             if not form:
-                seen = INSIDE_CELL if stays_in_cell(effect.compound) else 1
-                found[metabolite].append(replace(effect, strength=effect.strength * seen))
+                found[metabolite].append(seen)
             elif effect.sign >= 0:  # these forms are too scarce in health to be seen to fall
-                strength = effect.strength * ACYL_FORM
-                found[metabolite].append(replace(effect, strength=strength, form=form))
+                found[metabolite].append(effect.times(ACYL_FORM)._replace(form=form))
     return {metabolite: _strongest(effects) for metabolite, effects in found.items()}
 
 
 def _strongest(effects: list[Effect]) -> Effect:
+    if len(effects) == 1:
+        return effects[0]
     best = max(effects, key=lambda effect: effect.strength)
     rivals = (effect for effect in effects if effect.sign * best.sign < 0)
     contested = any(effect.strength > CONTESTED * best.strength for effect in rivals)
-    return replace(best, sign=0) if contested else best
+    return best._replace(sign=0) if contested else best
 
 
-def _spread(network: Network, gene: str) -> Iterator[Effect]:
+def _spread(network: Network, gene: str, weakest: float) -> Iterator[Effect]:
     """Each compound's strongest effect of each sign, the strongest first."""
     first = [*_of_enzyme(network, gene), *_of_transporter(network, gene)]
     damping = max(len({effect.compound for effect in first}) / 2, 1) ** -PROMISCUITY_POWER
-    first = [replace(effect, strength=effect.strength * damping) for effect in first]
+    first = [effect.times(damping) for effect in first]
     products = {effect.compound for effect in first if effect.sign < 0}
     queue = [(-effect.strength, order, effect) for order, effect in enumerate(first)]
     heapq.heapify(queue)
     reached, order = set(), len(queue)
     while queue:
         effect = heapq.heappop(queue)[2]
+        if effect.strength < weakest:
+            return
         if (effect.compound, effect.sign) in reached:
             continue
         reached.add((effect.compound, effect.sign))
         yield effect
-        for further in _next_steps(network, gene, effect):
+        for further in _next_steps(network, gene, effect, max(weakest, WEAKEST)):
             if further.sign < 0 or further.compound not in products:
                 order += 1
                 heapq.heappush(queue, (-further.strength, order, further))
@@ -143,7 +144,7 @@ def _of_transporter(network: Network, gene: str) -> Iterator[Effect]:
             yield Effect(TRANSPORTED * weight, int(transport.inside_cell), gene, path)
 
 
-def _next_steps(network: Network, gene: str, effect: Effect) -> Iterator[Effect]:
+def _next_steps(network: Network, gene: str, effect: Effect, weakest: float) -> Iterator[Effect]:
     ways: list[tuple[Role, bool]] = [("by-product", True), ("precursor", False)]
     if effect.sign < 0:
         ways = [("downstream", True)]
@@ -164,6 +165,6 @@ def _next_steps(network: Network, gene: str, effect: Effect) -> Iterator[Effect]
                     step = max(STEP[role], REVERSIBLE_STEP * way.reversible) * hubs**-HUB_POWER
                 else:
                     continue
-                if (strength := effect.strength * step) >= WEAKEST:
+                if (strength := effect.strength * step) >= weakest:
                     path = (*effect.path, Step(way.reaction, compound, role))
-                    yield replace(effect, strength=strength, path=path)
+                    yield effect._replace(strength=strength, path=path)

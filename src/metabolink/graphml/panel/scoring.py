@@ -11,10 +11,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse
 
 from metabolink.graphml.data import Array
 from metabolink.graphml.panel.standardize import spread_about_zero
+from metabolink.graphml.panel.statistics import average_ranks
 
 ALTERED_Z = 2.0  # from here on, a value is called raised or lowered
 GAIN = 7.0  # of the evidence against the prior
@@ -58,7 +59,7 @@ def signed_evidence(z: Array) -> Array:
         for sign in (1, -1):
             beyond = np.flatnonzero(sign * values > 1)
             sizes = sign * values[beyond]
-            ranks = stats.rankdata(-sizes)
+            ranks = average_ranks(-sizes)
             evidence[beyond, sample] = sign * np.log(sizes) * ranks**-RANK_POWER
     return evidence
 

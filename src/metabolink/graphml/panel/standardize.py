@@ -12,6 +12,7 @@ import numpy as np
 from scipy import special
 
 from metabolink.graphml.data import Array
+from metabolink.graphml.panel.statistics import false_discovery_rates
 
 FEWEST_VALUES = 3  # from which a mean or a spread is taken
 FEWEST_FOR_SPREAD = 30  # compounds; in a shorter table most may truly be altered
@@ -76,8 +77,6 @@ def against_controls(logs: Array, is_control: Array, undetected: Array) -> Array
 
 def compare_groups(cases: Array, controls: Array) -> Comparison:
     """Welch's t-test for each compound, with Benjamini and Hochberg's rate over those tested."""
-    from scipy import stats
-
     tested = np.ones(len(cases), bool)
     for group in (cases, controls):
         tested &= np.isfinite(group).sum(axis=1) >= FEWEST_VALUES
@@ -92,5 +91,5 @@ def compare_groups(cases: Array, controls: Array) -> Comparison:
     t[tested] = difference[tested] / np.sqrt(error)
     p_value[tested] = 2 * special.stdtr(freedom, -np.abs(t[tested]))
     if (has_p := np.isfinite(p_value)).any():
-        fdr[has_p] = stats.false_discovery_control(p_value[has_p])
+        fdr[has_p] = false_discovery_rates(p_value[has_p])
     return Comparison(difference, t, p_value, fdr)

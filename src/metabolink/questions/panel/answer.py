@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from metabolink.errors import ChoiceError, InputError
+from metabolink.graphml.threads import together
 from metabolink.names.signs import parse_fluid
 from metabolink.questions.panel import diagnoses, groups, reading, sets, verdicts
 from metabolink.questions.panel.diagnoses import Diagnosed
@@ -132,12 +133,15 @@ def _ranker(facts: Facts, question: Question, prepared: Prepared, panel: Panel) 
     findings = prepared.findings
     # Predictions help a list, which has little else. With values they gained nothing.
     run = facts.run(question.model) if question.model or not panel.is_signed else None
-    predicted = (run.id, facts.predictions(run)) if run else ()
-    known = facts.knowledge.expectations(prepared.fluid, findings.is_study, *predicted)
+    knowledge, predicted, notes = together(
+        lambda: facts.knowledge,
+        lambda: (run.id, facts.predictions(run)) if run else (),
+        lambda: facts.describe(run) if run else [],
+    )
+    known = knowledge.expectations(prepared.fluid, findings.is_study, *predicted)
     prepared.extras["model"] = run and run.model
-    if run:
-        prepared.notes += facts.describe(run)
-    return Ranker(facts.knowledge, known, panel)
+    prepared.notes += notes
+    return Ranker(knowledge, known, panel)
 
 
 def _ranking(facts: Facts, question: Question, prepared: Prepared, panel: Panel) -> Answer:

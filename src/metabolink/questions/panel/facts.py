@@ -9,6 +9,7 @@ from typing import Any
 
 from metabolink.errors import NotReadyError
 from metabolink.graphml.mechanism.effects import CONTESTED, Effect, effects_down_to
+from metabolink.graphml.mechanism.network import Reactions
 from metabolink.graphml.panel.markers import (
     MECHANISM,
     MOST_GENES,
@@ -17,6 +18,7 @@ from metabolink.graphml.panel.markers import (
     Link,
 )
 from metabolink.graphml.tasks import DISEASE
+from metabolink.graphml.threads import together
 from metabolink.names.entities import Entity, metabolite_resolver
 from metabolink.notes import note, unheard_notes
 from metabolink.questions.panel.knowledge import GeneEffect, Knowledge, Marker, Markers, Prediction
@@ -27,7 +29,7 @@ from metabolink.questions.predict.request import Request, predict
 from metabolink.questions.workspace import Workspace
 from metabolink.store import markers as stored
 from metabolink.store import metabolites
-from metabolink.store.links import predicted_link_rows
+from metabolink.store.links import best_by_target
 from metabolink.store.reactions import read_reactions
 from metabolink.store.runs import TARGET_TOP, Run, find_run, trained_tasks
 from metabolink.store.source_tables import Store
@@ -56,7 +58,9 @@ class Facts:
 
     @cached_property
     def knowledge(self) -> Knowledge:
-        diseases, resolver = self._diseases(), self.matcher.metabolites
+        # The server works on one while Python unpacks the other.
+        diseases, reactions = together(self._diseases, lambda: read_reactions(self._graph))
+        resolver = self.matcher.metabolites
         markers = {
             row["id"]: Marker(
                 row["name"], row["numerator"] or [row["id"]], row["denominator"] or ()
@@ -64,7 +68,7 @@ class Facts:
             for row in self._store.nodes("Marker").to_pylist()
         }
         genes = {g for d in diseases.values() if len(d.genes) <= MOST_GENES for g in d.genes}
-        effects = self._effects(sorted(genes), markers)
+        effects = self._effects(reactions, sorted(genes), markers)
         table = resolver.entities
         names = dict(zip(table["id"].to_pylist(), table["name"].to_pylist(), strict=True))
         return Knowledge(
@@ -97,11 +101,8 @@ class Facts:
 
     def predictions(self, run: Run) -> dict[str, list[Prediction]]:
         def read() -> dict[str, list[Prediction]]:
-            found = defaultdict(list)
-            for row in predicted_link_rows(self._graph, run, PREDICTED_DEPTH):
-                prediction = row["metabolite_id"], row["score"], row.get("direction")
-                found[row["target_id"]].append(prediction)
-            return dict(found)
+            found = best_by_target(self._graph, run, PREDICTED_DEPTH)
+            return {target: list(map(tuple, links)) for target, links in found.items()}
 
         return self._workspace.cached(("panel", run.id), read)
 
@@ -160,10 +161,9 @@ class Facts:
         return {one: candidates[first] for one, first in first_of.items()}
 
     def _effects(
-        self, genes: Iterable[str], markers: dict[str, Marker]
+        self, reactions: Reactions, genes: Iterable[str], markers: dict[str, Marker]
     ) -> dict[str, list[GeneEffect]]:
         """By gene. The species of a pool of lipids are one marker, which is added to `markers`."""
-        reactions = read_reactions(self._graph)
         found: dict[str, list[GeneEffect]] = defaultdict(list)
         weakest = WEAKEST_INFERRED / MECHANISM
         for gene in genes if reactions.reactions else ():
