@@ -2,8 +2,10 @@
 
 from lxml import etree
 
+from metabolink.figures import source_names
 from metabolink.figures.markers import MOST_VERDICTS, verdict_plot
 from metabolink.figures.reasons import reason_drawing
+from metabolink.ingest.sources import SOURCES
 
 
 def texts(svg, element):
@@ -32,3 +34,7 @@ def test_a_disease_and_its_term_of_the_same_name_are_one_box():
 
     assert boxes("GOUT") == ["implicated in", "GENE", "XDH", "DISEASE", "Gout"]
     assert "Arthritis" in boxes("Arthritis")
+
+
+def test_every_public_source_has_a_name_for_readers():
+    assert set(source_names.SOURCES) == {name for name, one in SOURCES.items() if one.publication}
