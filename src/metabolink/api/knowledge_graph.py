@@ -78,7 +78,10 @@ class KnowledgeGraph(Connection):
         else:
             with load.demo_folder(self.graph) as folder:
                 self.ingest(folder, replace=True)
-        self.train()
+        # Not at the top, where it would delay the server's start.
+        from metabolink.questions.train import train_little_data
+
+        train_little_data(self.workspace)
         note("The demo is a model-written illustration, not reference data.")
         return self.predict(disease=load.DEMO_DISEASE, top=5)
 

@@ -7,8 +7,15 @@ from pathlib import Path
 from metabolink.graph.class_archive import class_archive
 from metabolink.graph.server_settings import memory_share
 
-# For a server whose queries are too small to repay the optimising compiler's work.
-QUICK_COMPILER_ONLY = "-XX:TieredStopAtLevel=1"
+# For a server whose queries are too small to repay the optimising compiler. The quick one then has
+# a core to itself, so it takes on methods sooner.
+FOR_LITTLE_DATA = (
+    "-XX:TieredStopAtLevel=1",
+    "-XX:Tier0InvokeNotifyFreqLog=5",
+    "-XX:Tier3InvocationThreshold=60",
+    "-XX:Tier3MinInvocationThreshold=30",
+    "-XX:Tier3CompileThreshold=500",
+)
 
 
 def java_command(jars: Path, *arguments: str) -> list[str]:

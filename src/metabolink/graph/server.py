@@ -20,7 +20,7 @@ from metabolink.graph import server_settings as settings
 from metabolink.graph.connection import Address, health
 from metabolink.graph.database_folder import DatabaseFolder
 from metabolink.graph.jars import SERVER_PINS, jar_folder
-from metabolink.graph.java import QUICK_COMPILER_ONLY, java_command, java_environment
+from metabolink.graph.java import FOR_LITTLE_DATA, java_command, java_environment
 from metabolink.graph.processes import STOP_SECONDS, Running, free_ports
 from metabolink.graph.server_settings import HOST
 from metabolink.notes import note
@@ -94,7 +94,7 @@ class LocalServer(DatabaseFolder):
                 yield None
                 return
             with self._all_or_nothing(self._end_processes):
-                launched = self._launch(QUICK_COMPILER_ONLY) if small else None
+                launched = self._launch(*FOR_LITTLE_DATA) if small else None
                 yield lambda: self.address(self._start(True, launched))
 
     def stop(self) -> bool:

@@ -36,16 +36,17 @@ CREATE (a)-[r:$(link[2])]->(b) SET r = link[3]
 
 
 def create_graph(writer: Writer, nodes: dict[str, pa.Table], links: Iterable[Links]) -> None:
+    """It takes the writer's second lane, and leaves the first to other work."""
     with progress("Writing the graph"):
-        writer.write(
-            _CREATE_GRAPH,
-            nodes=[[label, row] for label, rows in nodes.items() for row in rows.to_pylist()],
-            links=[
+        values = {
+            "nodes": [[label, row] for label, rows in nodes.items() for row in rows.to_pylist()],
+            "links": [
                 [row.pop(START), row.pop(END), link_type, row]
                 for link_type, rows in _numbered(nodes, links)
                 for row in rows.to_pylist()
             ],
-        )
+        }
+        writer.transact([(_CREATE_GRAPH, values)], lane=1)
 
 
 def import_graph(server: LocalServer, nodes: dict[str, pa.Table], links: Iterable[Links]) -> None:

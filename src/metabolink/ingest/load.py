@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -36,11 +36,19 @@ from metabolink.store.sources import (
     has_newer_reader,
     stored_sources,
 )
-from metabolink.store.sync import SEARCH_INDEX, await_indexes, constraints, synchronise, whole_graph
+from metabolink.store.sync import (
+    BOOKKEEPING_IDS,
+    SEARCH_INDEX,
+    await_indexes,
+    constraints,
+    synchronise,
+    whole_graph,
+)
 from metabolink.store.tables import Tables
 from metabolink.wording import call, counted, first_few
 
 WORTH_IMPORTING = 100_000  # fewer rows are written in the time that the importer takes to start
+MOST_IN_ONE_STATEMENT = 16 * MB  # of tables; the smallest heap has room for them
 LARGEST_WITHOUT_BAR = 32 * MB  # a file that the second process reads shows no progress
 
 
@@ -84,22 +92,30 @@ def create(server: LocalServer, contents: dict[Load, Tables]) -> bool:
 
 
 def fill(server: LocalServer, start: Callable[[], Address], contents: dict[Load, Tables]) -> None:
-    """Call it within `LocalServer.making`. As no one sees the steps, the tables are saved last."""
+    """Call it within `LocalServer.making`. No one sees the steps, so any order will do."""
     store = Store(None)
     sources = _stage(store, contents)
     link(store)
-    offline = sum(part.rows for part in store.parts()) >= WORTH_IMPORTING
-    if offline:
-        import_graph(server, *whole_graph(store))
-    with closing(Graph(start())) as graph:
-        ensure_schema(graph, SEARCH_INDEX)  # first, as it fills in the background
-        ensure_schema(graph, constraints())
+    rows = sum(part.rows for part in store.parts())
+    offline = rows >= WORTH_IMPORTING or store.staged_bytes() > MOST_IN_ONE_STATEMENT
+    with ExitStack() as stack:
+        beside = stack.enter_context(ThreadPoolExecutor(1))
+        encoding = beside.submit(store.encode)
+        if offline:
+            import_graph(server, *whole_graph(store))
+        graph = stack.enter_context(closing(Graph(start())))
+        encoding.result()
+        ensure_schema(graph, SEARCH_INDEX | BOOKKEEPING_IDS)
+        # A server that has just started is slow to plan, so both cores get statements.
+        steps = [beside.submit(ensure_schema, graph, constraints())]
         with writing(graph) as writer:
             if not offline:
-                create_graph(writer, *whole_graph(store))
+                steps.append(beside.submit(create_graph, writer, *whole_graph(store)))
             store.mark_written()
             ready = {slot: source | {"state": "ready"} for slot, source in sources.items()}
             store.save(writer, [_recording(store, ready)])
+            for step in steps:
+                step.result()
         await_indexes(graph)
 
 

@@ -6,6 +6,7 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 from metabolink.errors import DownloadError, InputError
@@ -73,6 +74,7 @@ def create_demo(server: LocalServer) -> dict[str, str]:
         from metabolink.ingest.plan import plan
         from metabolink.ingest.source import ReadOptions
 
+        import_module("metabolink.questions.train")
         with demo_folder(None) as folder:
             loads = plan([folder], None, None, ReadOptions())
             fill(server, start, read_all(loads))

@@ -110,6 +110,22 @@ def train(
     return [*runs, store(workspace.graph, fitted)]
 
 
+def train_little_data(workspace: Workspace) -> None:
+    """Both tasks, with the defaults. The drugs' run is made and written beside the diseases' fit.
+
+    `train` does not do so, as on real data that fit keeps every core busy.
+    """
+
+    def fit(task: str) -> Fit:
+        return _fit(workspace, task, make_model(DEFAULT_MODEL, task), {}, [], [], TARGET_TOP)
+
+    with one_blas_thread():
+        diseases, _ = together(
+            lambda: fit(DISEASE.name), lambda: store(workspace.graph, fit(DRUG.name))
+        )
+    store(workspace.graph, diseases)
+
+
 def bring_up_to_date(workspace: Workspace) -> None:
     """Train each task that has no run, and every run that is stale or outdated."""
     graph = workspace.graph

@@ -48,6 +48,7 @@ class Store:
         self._current: dict[Key, Part] = {}
         self._earlier: dict[Key, list[Part]] = {}
         self._staged: dict[Key, pa.Table] = {}
+        self._encoded: dict[Key, bytes] = {}
         self._loaded: dict[str, pa.Table] = {}
         self._from_nodes: dict[str, dict[object, Any]] = {}
         for (properties,) in graph.read("MATCH (p:_Part) RETURN properties(p)") if graph else []:
@@ -125,6 +126,7 @@ class Store:
                         replace(self._current.get(key, Part(*key)), current=False)
                     ]
                 self._staged[key] = content
+                self._encoded.pop(key, None)
                 self._from_nodes.pop(key[1], None)
                 self._current[key] = Part(*key, rows=len(content), step=step)
             elif key in self._current:  # an earlier release may have made it in another step
@@ -141,6 +143,9 @@ class Store:
 
     def staged(self) -> list[Key]:
         return list(self._staged)
+
+    def staged_bytes(self) -> int:
+        return sum(content.nbytes for content in self._staged.values())
 
     def staged_names(self) -> set[str]:
         return {name for _, name in self._staged}
@@ -164,11 +169,17 @@ class Store:
         self._earlier.clear()
         self._current = {key: part for key, part in self._current.items() if part.rows}
 
+    def encode(self) -> None:
+        """The part of `save` that needs no server, for a caller that has time for it earlier."""
+        for key, content in self._staged.items():
+            if len(content) and key not in self._encoded:
+                self._encoded[key] = _parquet(content)
+
     def save(self, writer: Writer, also: list[Statement]) -> None:
         """Make the staged tables current, in one transaction with `also`."""
-        filled = {key: content for key, content in self._staged.items() if len(content)}
-        digests = blobs.put(writer, [_parquet(content) for content in filled.values()])
-        for key, digest in zip(filled, digests, strict=True):
+        self.encode()
+        digests = blobs.put(writer, list(self._encoded.values()))
+        for key, digest in zip(self._encoded, digests, strict=True):
             self._current[key].blob = digest
         earlier = [part for parts in self._earlier.values() for part in parts]
         writer.swap([*_record([*self._current.values(), *earlier]), *also])

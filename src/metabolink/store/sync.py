@@ -26,13 +26,14 @@ SEARCH_INDEX = {
     "names": "CREATE FULLTEXT INDEX names IF NOT EXISTS "
     "FOR (n:Metabolite|Disease|DiseaseTerm|Drug|Measure) ON EACH [n.name, n.synonyms]"
 }
+BOOKKEEPING_IDS = unique_ids("Source", "Run", "_Blob", "_Control")
 PAIR = ["start", "end"]
 
 Ids = dict[str, pa.Array]  # by label
 
 
 def constraints() -> dict[str, str]:
-    return unique_ids(*NODES, "Source", "Run", "_Blob", "_Control")
+    return unique_ids(*NODES) | BOOKKEEPING_IDS
 
 
 def synchronise(writer: Writer, store: Store) -> list[str]:

@@ -46,6 +46,5 @@ def link(store: Store, everything: bool = False) -> None:
 
 @contextmanager
 def _beside(step: Step, inputs: Store) -> Iterator[Future[dict[Key, pa.Table] | None]]:
-    size = sum(inputs.table(*key).nbytes for key in inputs.staged())
-    with ThreadPoolExecutor(1) as pool, second_process(size) as second:
+    with ThreadPoolExecutor(1) as pool, second_process(inputs.staged_bytes()) as second:
         yield pool.submit(second.call, f"Placing {step.name}", step.run, inputs)
