@@ -11,8 +11,8 @@ benchmarks/side_by_side.py times `demo`, `train` with the default model, and a f
 import argparse
 import contextlib
 import io
-import os
 import shlex
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -27,6 +27,7 @@ from metabolink.figures.cookbook import RECIPES
 from metabolink.wording import command_line
 
 SMILES = "OC(=O)CCCCCCCC(O)=O"
+QUICK_SECONDS = 1.5
 ONLY_IN_PYTHON = ("search", "links", "dataset", "networkx")
 UNDER_DB = ("start", "backup", "restore")
 POOLS = {
@@ -129,17 +130,16 @@ def line_of(method, arguments, keywords):
     return f"db {line}" if method in UNDER_DB else line
 
 
-def in_process(*words):
-    """Seconds, and the peak memory in GB of the process itself."""
-    with tempfile.TemporaryFile("w+") as errors:
+def in_process(*words, repeat=True):
+    """The median of three runs. One will do if it is slow, or if there is no `repeat`."""
+    times = []
+    while not times or (repeat and len(times) < 3 and times[0] < QUICK_SECONDS):
         start = time.perf_counter()
-        child = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            errors.seek(0)
-            raise SystemExit(f"{shlex.join(words)} failed:\n{errors.read()}")
-    return f"{seconds:.2f} s, {usage.ru_maxrss / 2**20:.1f} GB"
+        done = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        times.append(time.perf_counter() - start)
+        if done.returncode:
+            raise SystemExit(f"{shlex.join(words)} failed:\n{done.stderr}")
+    return f"{statistics.median(times):.2f} s"
 
 
 def in_python(kg, method, arguments, keywords):
@@ -156,10 +156,10 @@ def main(db, words, seed):
     def is_chosen(line):
         return not words or any(word in line for word in words)
 
-    def as_command(one):
+    def as_command(one, repeat=True):
         if one[0] in ONLY_IN_PYTHON:
             return ""
-        return in_process(*tool, "--db", db, *shlex.split(line_of(*one)))
+        return in_process(*tool, "--db", db, *shlex.split(line_of(*one)), repeat=repeat)
 
     tool, kg = (sys.executable, "-m", "metabolink"), metabolink.connect(db)
     pools, random = read_pools(kg), np.random.default_rng(seed)
@@ -177,8 +177,8 @@ def main(db, words, seed):
             report(line, "", in_python(kg, *job("query", recipe.query)))
     for one in long_jobs(names):
         if is_chosen(line_of(*one)):
-            in_python_only = one[0] in ONLY_IN_PYTHON
-            report(line_of(*one), as_command(one), in_python(kg, *one) if in_python_only else "")
+            as_method = in_python(kg, *one) if one[0] in ONLY_IN_PYTHON else ""
+            report(line_of(*one), as_command(one, repeat=False), as_method)
 
 
 if __name__ == "__main__":

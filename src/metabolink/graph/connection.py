@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 import neo4j
 from neo4j import exceptions
@@ -19,6 +19,8 @@ CLUSTER_RETRY_SECONDS = 90  # electing a new leader can take over 20
 UNANSWERED_COMMITS = 10  # of one transaction, before giving up
 
 Result = TypeVar("Result")
+
+_SWAP_COUNT = "MATCH (c:_Control {id: 'swaps'}) RETURN c.count"
 
 # The driver would otherwise print each retry to stderr.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -66,6 +68,7 @@ class Graph:
         self.address = address
         self._read_only = read_only
         self._driver = address.driver()
+        self._kept: dict[Hashable, tuple[frozenset[str], Any]] = {}
         try:
             self._check_format()
         except BaseException:
@@ -128,9 +131,22 @@ class Graph:
                 if self.swap_count() == before:
                     return result
 
+    def until_next_commit(self, key: Hashable, reading: Callable[[], Result]) -> Result:
+        """The result of `reading`, kept until anyone writes to the database. Do not change it.
+
+        A transaction's bookmark names the last commit, so it shows even one changed property.
+        """
+        with self.session(neo4j.READ_ACCESS) as session:
+            session.execute_read(lambda tx: tx.run(_SWAP_COUNT).consume())
+            bookmark = session.last_bookmarks().raw_values
+        kept = self._kept.get(key)
+        if not (kept and bookmark and kept[0] == bookmark):
+            kept = self._kept[key] = bookmark, reading()
+        return cast(Result, kept[1])
+
     def swap_count(self) -> int | None:
         """It rises with each load, correction and training."""
-        counts = self.read("MATCH (c:_Control {id: 'swaps'}) RETURN c.count")
+        counts = self.read(_SWAP_COUNT)
         return counts[0][0] if counts else None
 
     def _check_format(self) -> None:

@@ -58,8 +58,11 @@ def term_mappings(graph: Graph) -> list[TermMapping]:
 
 
 def twins_in_graph(graph: Graph) -> Twins:
-    [(records,)] = graph.read(_POSSIBLE_TWINS)
-    return find_twins([Identity(*record) for record in records])
+    def read() -> Twins:
+        [(records,)] = graph.read(_POSSIBLE_TWINS)
+        return find_twins([Identity(*record) for record in records])
+
+    return graph.until_next_commit("twins", read)
 
 
 def terms_of(graph: Graph, diseases: list[str]) -> list[dict[str, str | None]]:

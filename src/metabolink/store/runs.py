@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 from metabolink.errors import NotReadyError
@@ -98,8 +99,13 @@ class Run:
 
     def changed_sources(self, graph: Graph) -> list[str]:
         """What has changed since training. The run is stale if anything has."""
-        inputs, edits = together(lambda: self._changed_inputs(graph), lambda: self._edited(graph))
-        return list(inputs or edits)
+        inputs, edits = self._changes(graph)
+        return inputs or edits
+
+    def _changes(self, graph: Graph) -> list[list[str]]:
+        """Those of the inputs, and those through Cypher."""
+        both = partial(self._changed_inputs, graph), partial(self._edited, graph)
+        return graph.until_next_commit(("changes", self.id), lambda: together(*both))
 
     def _changed_inputs(self, graph: Graph) -> list[str]:
         now = input_stamps(graph, self.task, self.chosen_links) if self.checksums else []
@@ -134,7 +140,7 @@ class Run:
 
     def require_current(self, graph: Graph) -> None:
         """Refuse if the sources have changed. Edits through Cypher only get a note."""
-        changed, edited = together(lambda: self._changed_inputs(graph), lambda: self._edited(graph))
+        changed, edited = self._changes(graph)
         if changed:
             raise NotReadyError(self._stale_message(changed))
         if edited and not self.outdated:  # a new fit takes edits in
