@@ -15,6 +15,7 @@ FOR_LITTLE_DATA = (
     "-XX:Tier3InvocationThreshold=60",
     "-XX:Tier3MinInvocationThreshold=30",
     "-XX:Tier3CompileThreshold=500",
+    "-Xmn128m",  # memory is slow the first time that it is touched
 )
 
 

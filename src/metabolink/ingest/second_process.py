@@ -21,7 +21,7 @@ from metabolink.progress import progress
 Result = TypeVar("Result")
 
 WORTH_STARTING = 8 * MB  # of input; less is dealt with in the time that Python takes to start
-PIPE_BYTES = 1 << 20  # each time that it is emptied, the thread waits for its turn
+PIPE_BYTES = 1 << 20  # after each read from it, the thread has to wait for the interpreter
 
 
 class SecondProcess:
