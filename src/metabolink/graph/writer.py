@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -22,6 +22,10 @@ MOST_FAILED_COMMITS = 2  # of one transaction, before it counts as too large
 
 Statement = tuple[str, dict[str, Any]]
 FENCES = [f"fence-{lane}" for lane in range(LANES)]
+COUNT_SWAP: Statement = (
+    "MATCH (c:_Control {id: 'swaps'}) SET c.count = coalesce(c.count, 0) + 1",
+    {},
+)
 
 _CREATE_CONTROLS = """
 FOREACH (id IN $ids | MERGE (:_Control {id: id}))
@@ -57,8 +61,8 @@ class Writer:
     def write(self, query: str, /, **parameters: Any) -> None:
         self.transact([(query, parameters)])
 
-    def transact(self, statements: Sequence[Statement], lane: int = 0) -> None:
-        """Run the statements in one transaction, retrying if the connection drops."""
+    def transact(self, statements: Iterable[Statement], lane: int = 0) -> None:
+        """Run the statements in one transaction, and all of them again if the connection drops."""
         transaction, failed_commits = uuid.uuid4().hex, 0
 
         def work(tx: neo4j.ManagedTransaction) -> None:
@@ -91,8 +95,7 @@ class Writer:
 
     def swap(self, statements: Sequence[Statement]) -> None:
         """A transaction that readers in `Graph.consistent_read` see whole or not at all."""
-        count = "MATCH (c:_Control {id: 'swaps'}) SET c.count = coalesce(c.count, 0) + 1"
-        self.transact([*statements, (count, {})])
+        self.transact([*statements, COUNT_SWAP])
 
 
 def _lacks_memory(error: BaseException | None) -> bool:

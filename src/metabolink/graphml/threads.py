@@ -5,7 +5,7 @@ No result may depend on how the work is shared out: give each task its own rando
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from functools import cache, partial
@@ -46,6 +46,21 @@ def one_blas_thread() -> Iterator[None]:
             yield
         finally:
             _blas_is_limited.reset(token)
+
+
+@contextmanager
+def second_thread() -> Iterator[Executor]:
+    """It runs tasks in turn, with the caller's settings. Those not begun at the end never run."""
+
+    def inherit(settings: list[tuple[ContextVar[Any], Any]]) -> None:
+        for variable, value in settings:
+            variable.set(value)
+
+    executor = ThreadPoolExecutor(1, initializer=inherit, initargs=([*copy_context().items()],))
+    try:
+        yield executor
+    finally:
+        executor.shutdown(cancel_futures=True)
 
 
 def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -5,12 +5,9 @@ from __future__ import annotations
 import json
 import uuid
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import partial
-
-import numpy as np
-import pyarrow as pa
 
 from metabolink import __version__
 from metabolink.errors import InputError, NameNotResolvedError, NotReadyError
@@ -18,17 +15,14 @@ from metabolink.graph import blobs
 from metabolink.graph.connection import Graph
 from metabolink.graph.writer import writing
 from metabolink.graphml.data import Axis, Dataset
-from metabolink.graphml.evidence.reasons import best_reasons
 from metabolink.graphml.models import DEFAULT_MODEL, make_model, model_class
 from metabolink.graphml.models.base import Model
-from metabolink.graphml.ranking import best_of_both, cells_of, rounded
-from metabolink.graphml.scoring import score_pairs
 from metabolink.graphml.serialization import dump_model
-from metabolink.graphml.similarity import nearest_neighbours
 from metabolink.graphml.tasks import DISEASE, DRUG
-from metabolink.graphml.threads import one_blas_thread, together
+from metabolink.graphml.threads import one_blas_thread, second_thread, together
 from metabolink.notes import note
 from metabolink.progress import progress
+from metabolink.questions.predicted_links import BestPairs, neighbours
 from metabolink.questions.workspace import Workspace
 from metabolink.store.extraction import extract
 from metabolink.store.inputs import (
@@ -41,7 +35,7 @@ from metabolink.store.inputs import (
     link_sources,
     tasks_with_links,
 )
-from metabolink.store.links import Neighbours, rejected_pairs, scored_targets, write_back
+from metabolink.store.links import Neighbours, NewLinks, rejected_pairs, scored_targets, write_back
 from metabolink.store.runs import METABOLITE_TOP, MODEL_VERSION, TARGET_TOP, Run, stored_runs
 from metabolink.store.sources import consistent_read, require_finished
 from metabolink.wording import call, option
@@ -53,13 +47,9 @@ EXTRA_LINKS_DIVISOR = 4  # each further kind of link may add at most a quarter o
 
 @dataclass(frozen=True)
 class Fit:
-    """A fitted model and all that is stored with it."""
-
     run: Run
     model: Model
-    serialized: bytes
-    predicted: pa.Table
-    neighbours: list[Neighbours]
+    best: BestPairs
 
 
 def inputs_by_task(
@@ -104,10 +94,13 @@ def train(
     runs: list[Run] = []
     with one_blas_thread():
         fitted = fit(tasks[0])
-        for following in tasks[1:]:  # is fitted while the server writes the one before
-            run, fitted = together(partial(store, workspace.graph, fitted), partial(fit, following))
-            runs.append(run)
-    return [*runs, store(workspace.graph, fitted)]
+        for following in tasks[1:]:  # is fitted while the server commits the one before
+            with second_thread() as beside:
+                links_to_write = _begin_links(fitted, beside)
+                upcoming = beside.submit(fit, following)
+                runs.append(_write(workspace.graph, fitted, links_to_write, None))
+                fitted = upcoming.result()
+        return [*runs, store(workspace.graph, fitted)]
 
 
 def train_little_data(workspace: Workspace) -> None:
@@ -193,12 +186,7 @@ def _fit(
     metabolite_top = _as_many_as_fit(METABOLITE_TOP, len(data.rows))
     with progress(f"Fitting {model.name} on {data.links.nnz:,} {task} links"), one_blas_thread():
         model.fit(data)
-        predicted, serialized, *neighbours = together(
-            lambda: _predictions(model, top, metabolite_top, rejected),
-            lambda: dump_model(model),
-            lambda: _neighbours(data, "rows"),
-            lambda: _neighbours(data, "columns"),
-        )
+        best = BestPairs.of(model, top, metabolite_top, rejected)
     run = Run(
         id=f"{task}-{model.name}-{uuid.uuid4().hex[:8]}",
         task=task,
@@ -220,15 +208,31 @@ def _fit(
         model_version=MODEL_VERSION,
         trained_at=datetime.now(UTC).isoformat(timespec="seconds"),
         known_links=int(data.links.nnz),
-        predicted_links=len(predicted),
+        predicted_links=len(best.rows),
     )
-    return Fit(run, model, serialized, predicted, neighbours)
+    return Fit(run, model, best)
 
 
 def store(graph: Graph, fit: Fit, in_place_of: Run | None = None) -> Run:
     """As the latest run, or where `in_place_of` stood, unless that has been replaced meanwhile."""
+    with one_blas_thread(), second_thread() as beside:
+        return _write(graph, fit, _begin_links(fit, beside), in_place_of)
+
+
+def _begin_links(fit: Fit, beside: Executor) -> NewLinks:
+    """Each table is worked out while the server writes the model, or the table before."""
+    data = fit.model.data_
+
+    def nearest(axis: Axis) -> Neighbours:
+        return neighbours(data, axis, _as_many_as_fit(NEIGHBOURS, len(data.side(axis))))
+
+    predicted = beside.map(BestPairs.table, fit.best.parts())
+    return NewLinks(predicted, beside.map(nearest, ("rows", "columns")))
+
+
+def _write(graph: Graph, fit: Fit, links: NewLinks, in_place_of: Run | None) -> Run:
     run = fit.run
-    with writing(graph) as writer, progress(f"Writing {len(fit.predicted):,} predicted links"):
+    with writing(graph) as writer, progress(f"Writing {run.predicted_links:,} predicted links"):
         require_finished(graph)
         if input_stamps(graph, run.task, run.chosen_links) != run.checksums:
             raise NotReadyError("The sources changed during training. Run the same command again.")
@@ -237,8 +241,8 @@ def store(graph: Graph, fit: Fit, in_place_of: Run | None = None) -> Run:
             return run
         latest = max((other.sequence for other in runs), default=0)
         sequence = in_place_of.sequence if in_place_of else latest + 1
-        run = replace(run, sequence=sequence, blob=blobs.put(writer, [fit.serialized])[0])
-        write_back(writer, run, fit.predicted, fit.neighbours)
+        run = replace(run, sequence=sequence, blob=blobs.put(writer, [dump_model(fit.model)])[0])
+        write_back(writer, run, links)
         blobs.sweep(writer)
     return run
 
@@ -251,36 +255,3 @@ def _links_by_target(data: Dataset) -> dict[str, list[str]]:
 def _as_many_as_fit(wanted: int, entities: int) -> int:
     """Fewer links for each entity where there are very many, as one transaction holds them all."""
     return max(1, min(wanted, MOST_LINKS // EXTRA_LINKS_DIVISOR // entities))
-
-
-def _predictions(
-    model: Model, top: int, metabolite_top: int, rejected: set[tuple[str, str]]
-) -> pa.Table:
-    pairs = score_pairs(model)
-    data, scores = model.data_, pairs.scores
-    settled = pairs.known | cells_of(data, rejected)
-    if not np.isfinite(scores).all():
-        raise InputError(f"{model.name} diverged with these settings. Nothing was changed.")
-    rows, columns, ranks = best_of_both(scores, settled, top, metabolite_top)
-    directions = pairs.directions(rows, columns)
-    return pa.table(
-        {
-            "start": pa.array(data.rows.ids).take(rows),
-            "end": pa.array(data.columns.ids).take(columns),
-            "score": rounded(scores[rows, columns]),
-            "rank": ranks,
-            "reason": pa.array(best_reasons(pairs, rows, columns), pa.string()),
-            "basis": pa.array(pairs.bases(rows), pa.string()),
-            "direction": directions["direction"].cast(pa.string()),
-            "direction_score": directions["direction_score"],
-        }
-    )
-
-
-def _neighbours(data: Dataset, axis: Axis) -> Neighbours:
-    count = _as_many_as_fit(NEIGHBOURS, len(data.side(axis)))
-    kind, indices, scores = nearest_neighbours(data, axis, count)
-    own, place = np.nonzero(scores > 0)
-    ids = pa.array(data.side(axis).ids)
-    ends = {"start": ids.take(own), "end": ids.take(indices[own, place])}
-    return kind, pa.table(ends | {"score": rounded(scores[own, place])})

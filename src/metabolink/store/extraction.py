@@ -25,6 +25,7 @@ from metabolink.store.inputs import (
     missing_sources,
     sources_read,
 )
+from metabolink.store.mappings import twins_in_graph
 from metabolink.store.sides import positions
 from metabolink.store.sources import consistent_read, release_of
 from metabolink.store.tested import tested_by_atlas
@@ -154,8 +155,9 @@ def _sides(
     if axes is None:
         measures = sides.correlated(graph, TASKS[task].row_label, rows)
         return measures, sides.correlated(graph, TASKS[task].target_label, columns)
-    diseases, metabolites = together(  # the server works on one while Python unpacks the other
+    diseases, metabolites, _ = together(  # the server works on one while Python unpacks the other
         lambda: sides.diseases(graph, columns, sides.terms(graph, axes.all_genes), axes.all_genes),
         lambda: sides.metabolites(graph, rows, axes),
+        lambda: twins_in_graph(graph),  # kept for `diseases`, which needs them last
     )
     return metabolites, diseases

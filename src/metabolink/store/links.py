@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 from neo4j import Record
 
 from metabolink.graph.bulk import LinkKind, create_links
 from metabolink.graph.connection import Graph
+from metabolink.graph.jobs import Job
 from metabolink.graph.replacement import replace_links
 from metabolink.graph.writer import Writer
 from metabolink.graphml.tasks import TASKS
@@ -38,6 +39,13 @@ CALL () {
 }
 CREATE (r:Run) SET r = $run, r.name = $name
 """
+
+
+class NewLinks(NamedTuple):
+    """A run's links. A table is taken only once the server has been sent the one before."""
+
+    predicted: Iterable[pa.Table]
+    neighbours: Iterable[Neighbours]  # of the rows, then of the columns
 
 
 def known_link_rows(graph: Graph, task: str, chosen: Sequence[str]) -> list[Record]:
@@ -110,18 +118,23 @@ def scored_targets(graph: Graph, run: Run) -> set[str]:
     return {target for (target,) in graph.read(query, run=run.id)}
 
 
-def write_back(writer: Writer, run: Run, predicted: pa.Table, neighbours: list[Neighbours]) -> None:
-    """Put the run in place of the last of its task and model. Rows' neighbours come first."""
+def write_back(writer: Writer, run: Run, links: NewLinks) -> None:
+    """Put the run in place of the last of its task and model."""
     task = TASKS[run.task]
     # Links that name no run of this task are the user's own, and stay.
     earlier = "WHERE r.run STARTS WITH $prefix AND r.run <> $run"
     values = {"prefix": f"{run.task}-", "model": run.model, "run": run.id}
     old = [(f"MATCH (:{task.target_label})<-[r:PREDICTED {{model: $model}}]-() {earlier}", values)]
-    kind = LinkKind(task.row_label, "PREDICTED", task.target_label)
-    new = [create_links(kind, predicted, {"model": run.model, "run": run.id})]
-    for label, (similarity, links) in zip((kind.start, kind.end), neighbours, strict=True):
-        old.append((f"MATCH (:{label})-[r:SIMILAR_TO]->() {earlier}", values))
-        similar = LinkKind(label, "SIMILAR_TO", label)
-        new.append(create_links(similar, links, {"kind": similarity, "run": run.id}))
+    labels = task.row_label, task.target_label
+    old += [(f"MATCH (:{label})-[r:SIMILAR_TO]->() {earlier}", values) for label in labels]
+
+    def new() -> Iterator[Job]:
+        kind = LinkKind(task.row_label, "PREDICTED", task.target_label)
+        for table in links.predicted:
+            yield create_links(kind, table, {"model": run.model, "run": run.id})
+        for label, (similarity, table) in zip(labels, links.neighbours, strict=True):
+            kind = LinkKind(label, "SIMILAR_TO", label)
+            yield create_links(kind, table, {"kind": similarity, "run": run.id})
+
     switch = (_REPLACE_RUN, {"run": asdict(run), "name": f"{run.task} {run.model}"})
-    replace_links(writer, old, new, switch)
+    replace_links(writer, old, new(), switch)
