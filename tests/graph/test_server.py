@@ -37,6 +37,7 @@ def test_the_life_of_a_local_server(tmp_path):
             ]
         assert [code for code, _ in together] == [0, 0]
         assert sum("metabolink db stop" in errors for _, errors in together) == 1
+        assert sum(errors.count("--db") for _, errors in together) == 1
 
         running = kg.location.running()
         assert port not in (running.bolt, running.http)

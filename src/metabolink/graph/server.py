@@ -25,7 +25,7 @@ from metabolink.graph.processes import STOP_SECONDS, Running, free_ports
 from metabolink.graph.server_settings import HOST
 from metabolink.notes import note
 from metabolink.progress import progress
-from metabolink.wording import call, option
+from metabolink.wording import call
 
 START_SECONDS = 300
 POLL_SECONDS = 0.02
@@ -43,7 +43,7 @@ class LocalServer(DatabaseFolder):
         self._log = self.home / "server.log"
         self._home_option = f"--home-dir={self.home}"
         self.restore_lock = self.home / "restore.lock"
-        self._stop_hint = call("stop") + ("" if name == "default" else f" {option('db', name)}")
+        self._stop_hint = call("stop") if name == "default" else call("stop", db=name)
 
     def start(self, stop_hint: bool = True, create: bool = False) -> Running:
         """The server of this folder, once it answers. It is started if need be.
