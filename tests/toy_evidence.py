@@ -11,7 +11,7 @@ def direct(pairs):
 
 
 def reasons(block, rows, columns):
-    for pair in np.flatnonzero(block.direct[KIND, "same"][rows, columns]):
+    for pair in np.flatnonzero(block.direct.matrix(KIND, "same")[rows, columns]):
         metabolite = block.row(rows[pair])
         yield pair, Reason(f"both begin with {metabolite.name[0]}", ((metabolite,),))
 

@@ -17,6 +17,7 @@ from metabolink.graphml.evidence.annotations import fingerprints
 from metabolink.graphml.evidence.atlas import estimates
 from metabolink.graphml.evidence.calibration import platt_scaling
 from metabolink.graphml.evidence.links import KnownLinks
+from metabolink.graphml.evidence.rare import RARE, are_rare
 from metabolink.graphml.evidence.sparse import char_ngrams, l2_normalize, nearest
 from metabolink.graphml.models import make_model
 from metabolink.store.extraction import extract
@@ -44,7 +45,7 @@ def test_the_gradient_is_that_of_the_loss(hidden_to_missing):
     x, y = random.normal(size=(40, 5)), random.integers(0, 2, 40)
     weights, offsets = random.random(40), random.random(40)
     x[:, -1] = 1
-    examples = network.Examples(x, y, weights, offsets, hidden_to_missing, np.arange(40), y < 0)
+    examples = network.Examples(x, y, weights, offsets, hidden_to_missing, np.arange(40), y < 0, y)
     parameters = [random.normal(size=shape) for shape in ((1, 5, 3), (1, 3, 1), (1, 1))]
 
     def loss():
@@ -72,7 +73,9 @@ def test_platt_scaling_finds_the_slope_and_shift_that_made_the_labels(tested):
     odds = 0.8 * np.exp(offsets) * (np.exp(truth) if tested else expit(truth))
     hidden = random.random(size) < odds / (1 + odds)
     flags = np.full(size, tested)
-    examples = network.Examples(log_odds, hidden, hidden, offsets, 0.8, np.arange(size), flags)
+    examples = network.Examples(
+        log_odds, hidden, hidden, offsets, 0.8, np.arange(size), flags, flags
+    )
     assert platt_scaling(log_odds, examples) == pytest.approx((0.6, -0.7), abs=0.07)
 
 
@@ -94,8 +97,11 @@ def test_contributions_add_up_to_the_score(model, data):
     rows, columns = np.nonzero(data.links.toarray() == 0)
     block = model.block(np.arange(len(data.rows)), np.arange(len(data.columns)))
     total = sum(model.contributions(block, rows, columns).values())
-    warm, scores = model.networks_["warm"], model.scores()[rows, columns].astype(float)
-    expected = np.log(scores / (1 - scores)) - warm.log_odds(warm.typical[None])
+    scores, is_rare = model.scores()[rows, columns].astype(float), are_rare(data)[columns]
+    networks = model.networks_[RARE], model.networks_["warm"]
+    typical = np.where(is_rare, *(one.log_odds(one.typical[None]) for one in networks))
+    expected = np.log(scores / (1 - scores)) - typical
+    assert 0 < is_rare.mean() < 1
     assert_allclose(total, expected, atol=2e-3)
 
 

@@ -109,3 +109,19 @@ def test_every_species_of_a_pool_is_affected_and_the_first_stands_for_it():
     assert signs(reactions, "G") == {"x16": 1, "x24": 1, "y": -1}
     assert reactions.representatives == {"x16", "y"}
     assert list(expected_chances(reactions, gene_effects(reactions, "G"))) == ["x16"]
+
+
+def test_an_odd_chain_counts_for_less_than_an_even_one():
+    forms = {f"{chain}-CoA": {chain: "carnitine ester"} for chain in ("octanoyl", "nonanoyl")}
+    lines = ("ACADM: octanoyl-CoA => octenoyl-CoA", "ACADM: nonanoyl-CoA => nonenoyl-CoA")
+    effects = gene_effects(network(*lines, metabolites=forms), "ACADM")
+    assert effects["octanoyl"].strength > 3 * effects["nonanoyl"].strength
+
+
+def test_many_substrates_share_their_chance():
+    def chances(count):
+        reactions = network(*(f"ENZ: in{n} => out{n}" for n in range(count)))
+        return [*expected_chances(reactions, gene_effects(reactions, "ENZ")).values()]
+
+    assert chances(1) == pytest.approx([0.06])
+    assert chances(10) == pytest.approx([0.015] * 10)

@@ -118,8 +118,12 @@ class Metabolites(Side):
     pathway_ids: list[str]
     pathway_names: list[str]
     all_genes: Genes
+    synonyms: list[str] = field(default_factory=list)  # each one's, joined by " | "
 
-    per_entity = ("smiles", "formulas", "classes", "genes", "pathways")
+    per_entity = ("smiles", "formulas", "classes", "genes", "pathways", "synonyms")
+
+    def __post_init__(self) -> None:
+        self.synonyms = self.synonyms or [""] * len(self)
 
 
 @dataclass(eq=False)
@@ -130,10 +134,17 @@ class Diseases(Side):
     genes: csr_array = None  # diseases x genes: those that cause it. None stands for no entry
     phenotypes: csr_array = None  # diseases x phenotypes, with the broader ones
     label: str = "Disease"  # of the nodes; a term or a gene can stand for a disease
+    # Beside those of its term. Several are joined by " | ".
+    synonyms: list[str] = field(default_factory=list)
+    definitions: list[str] = field(default_factory=list)
+    lineages: list[str] = field(default_factory=list)  # Mondo's label, then the groups above it
 
-    per_entity = ("terms", "twins", "genes", "phenotypes")
+    per_entity = ("terms", "twins", "genes", "phenotypes", "synonyms", "definitions", "lineages")
 
     def __post_init__(self) -> None:
+        blank = [""] * len(self)
+        self.synonyms, self.definitions = self.synonyms or blank, self.definitions or blank
+        self.lineages = self.lineages or blank
         vocabulary = self.all_terms
         if self.genes is None:
             self.genes = csr_array((len(self), vocabulary.genes.shape[1]), dtype=np.float32)

@@ -9,6 +9,7 @@ TO_GENE, FROM_GENE = "-[:INTERACTS_WITH]->", "<-[:INTERACTS_WITH]-"
 TO_PATHWAY, FROM_PATHWAY = "-[:IN_PATHWAY]->", "<-[:IN_PATHWAY]-"
 MAPS_TO, MAPPED_FROM = "-[:MAPS_TO]->", "<-[:MAPS_TO]-"
 IMPLICATED, UP, DOWN = "-[:IMPLICATED_IN]->", "-[:IS_A*0..]->", "<-[:IS_A*0..]-"
+HAS_PHENOTYPE = "-[:HAS_PHENOTYPE|IS_A*]->"  # the phenotype itself, or a narrower one
 CORRELATES = "-[:CORRELATES_WITH {kind: 'correlation'}]-"
 
 

@@ -18,7 +18,7 @@ from metabolink.store.inputs import edit_stamps, input_stamps, link_checksum, li
 from metabolink.wording import call, command_line
 
 # Raise this when a model stores other things, or would learn others from the same data.
-MODEL_VERSION = 2
+MODEL_VERSION = 3
 TARGET_TOP = 50  # how many of each target's best links are stored by default
 METABOLITE_TOP = 5  # how many of each metabolite's best targets are stored, at most
 

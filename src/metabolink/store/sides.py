@@ -18,6 +18,7 @@ from metabolink.store.mappings import twins_in_graph
 from metabolink.store.reactions import read_reactions
 
 _IDS_AT_ONCE = 3000
+_LONGEST_SYNONYM = 30  # of a metabolite: running text does not use systematic names
 
 
 def _text(value: str) -> str:
@@ -53,7 +54,9 @@ _METABOLITES = f"""
 UNWIND $ids AS id MATCH (m:Metabolite {{id: id}})
 RETURN [{name_of("m")}, {_text("m.smiles")}, {_text("m.formula")},
     [c IN [m.super_class, m.class, m.sub_class] | {_text("c")}],
-    [(m)-[:INTERACTS_WITH]->(g) | g.id], [(m)-[:IN_PATHWAY]->(p) | p.id]]
+    [(m)-[:INTERACTS_WITH]->(g) | g.id], [(m)-[:IN_PATHWAY]->(p) | p.id],
+    [name IN {_texts("m.synonyms")}
+        WHERE size(name) <= {_LONGEST_SYNONYM} AND NOT name CONTAINS '(']]
 """
 _DISEASES = f"""
 UNWIND $ids AS id MATCH (d:Disease {{id: id}})
@@ -64,7 +67,9 @@ RETURN [{name_of("d")}, head([(d)-[:MAPS_TO]->(t) | t.id]),
     COLLECT {{
         MATCH (described)-[:HAS_PHENOTYPE]->(p) WHERE p.chemical = false
         MATCH (p)-[:IS_A*0..]->(broader) RETURN DISTINCT broader.id
-    }}]
+    }},
+    {_texts("described.aliases")}, {_text("described.mondo_definition")},
+    {_texts("described.mondo_lineage")}]
 """
 # A chemical phenotype, such as hyperammonaemia, is a link and must never describe one.
 _PHENOTYPES = f"""
@@ -91,6 +96,10 @@ def _one_each(graph: Graph, query: str, label: str, ids: list[str]) -> Sequence[
     if len(records) < len(ids):
         require_nodes(graph, label, ids)
     return records
+
+
+def _joined(lists: Iterable[list[str]]) -> list[str]:
+    return [" | ".join(filter(None, texts)) for texts in lists]
 
 
 def positions(ids: Iterable[str]) -> dict[str, int]:
@@ -145,7 +154,7 @@ def terms(graph: Graph, all_genes: Genes) -> Terms:
     return Terms(
         ids=ids,
         names=names,
-        synonyms=[" | ".join(listed) for listed in synonyms],
+        synonyms=_joined(synonyms),
         definitions=definitions,
         ancestors=membership(
             [[t, *a] for t, a in zip(ids, ancestors, strict=True)], position, len(ids)
@@ -167,7 +176,7 @@ def no_metabolites(graph: Graph) -> Metabolites:
 
 def metabolites(graph: Graph, ids: list[str], like: Metabolites) -> Metabolites:
     """These metabolites, on the gene and pathway axes of `like`."""
-    names, smiles, formulas, classes, own_genes, pathways = map(
+    names, smiles, formulas, classes, own_genes, pathways, synonyms = map(
         list, zip(*_one_each(graph, _METABOLITES, "Metabolite", ids), strict=True)
     )
     return Metabolites(
@@ -181,6 +190,7 @@ def metabolites(graph: Graph, ids: list[str], like: Metabolites) -> Metabolites:
         pathway_ids=like.pathway_ids,
         pathway_names=like.pathway_names,
         all_genes=like.all_genes,
+        synonyms=_joined(synonyms),
     )
 
 
@@ -190,7 +200,7 @@ def metabolite_ids(graph: Graph) -> set[str]:
 
 def diseases(graph: Graph, ids: list[str], all_terms: Terms, all_genes: Genes) -> Diseases:
     records = _one_each(graph, _DISEASES, "Disease", ids)
-    names, mapped, causes, phenotypes = zip(*records, strict=True)
+    names, mapped, causes, phenotypes, synonyms, definitions, lineages = zip(*records, strict=True)
     phenotype_ids = all_terms.phenotype_ids
     position, twins = positions(all_terms.ids), twins_in_graph(graph)
     first_names = [twins.get(one, [one])[0] for one in ids]
@@ -202,6 +212,9 @@ def diseases(graph: Graph, ids: list[str], all_terms: Terms, all_genes: Genes) -
         all_terms=all_terms,
         genes=membership(causes, positions(all_genes.ids), len(all_genes.ids)),
         phenotypes=membership(phenotypes, positions(phenotype_ids), len(phenotype_ids)),
+        synonyms=_joined(synonyms),
+        definitions=list(definitions),
+        lineages=_joined(lineages),
     )
 
 

@@ -8,11 +8,12 @@ from scipy.sparse import csr_array
 
 from metabolink.graphml.data import Diseases, Genes, Metabolites, Remembering
 from metabolink.graphml.evidence import sparse
+from metabolink.graphml.evidence.texts import disease_texts
 
 _MORGAN_RADIUS = 2
 _COPY_STRIDE = 7919  # a prime, which hashes each further copy of a fragment elsewhere
 _FAMILY_WEIGHT = 0.3  # of related terms' genes in a disease's functions, against 1 for its own
-_TEXTS = ("names", "synonyms", "definitions")
+NGRAM_TEXTS = ("name", "synonyms", "definition")
 
 
 @dataclass(eq=False)
@@ -92,10 +93,7 @@ def name_ngrams(side: Metabolites) -> csr_array:
 
 
 def disease_ngrams(side: Diseases, up_to: str) -> csr_array:
-    """Of each disease's "names"; or of its "synonyms" too; or also of its "definitions"."""
-    fields = [getattr(side.all_terms, part) for part in _TEXTS[: _TEXTS.index(up_to) + 1]]
-    texts = (
-        " ".join([name, *(field[term] for field in fields if term >= 0)])
-        for name, term in zip(side.names, side.terms, strict=True)
-    )
+    """Of each disease's "name"; or of its "synonyms" too; or also of its "definition"."""
+    places = NGRAM_TEXTS[: NGRAM_TEXTS.index(up_to) + 1]
+    texts = (" ".join(own[place] for place in places) for own in disease_texts(side))
     return side.remember(("n-grams", up_to), lambda: sparse.char_ngrams(list(texts)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,6 +20,7 @@ from metabolink.graphml.data import (
     remembered,
 )
 from metabolink.graphml.evidence import sparse
+from metabolink.graphml.evidence.direct import Direct
 from metabolink.graphml.evidence.links import KnownLinks, rows_at
 from metabolink.graphml.evidence.neighbours import Neighbourhood
 from metabolink.graphml.paths import IMPLICATED, MAPPED_FROM, Node, Path
@@ -42,7 +43,7 @@ class Block(Remembering):
     row_positions: Array  # in the data, or NEW, as in the next
     column_positions: Array
     neighbours: dict[Axis, Neighbourhood] = field(default_factory=dict)
-    direct: dict[Any, Array] = field(default_factory=dict)  # the features that need no link
+    direct: Direct = field(default_factory=Direct)
     # What depends on the rows and links alone. The parts of a block share it.
     of_rows: Remembering = field(default_factory=Remembering, init=False)
 
@@ -75,23 +76,11 @@ class Block(Remembering):
         if columns is not None:
             part.columns = self.columns.take(columns)
             part.column_positions = self.column_positions[columns]
-        part.direct = self.direct_at(rows, columns)
+        part.direct = self.direct.take(rows, columns)
         for axis, near in self.neighbours.items():
             if (positions := rows if axis == "rows" else columns) is not None:
                 part.neighbours[axis] = near.take(positions)
         return part
-
-    def direct_at(self, rows: Array | None, columns: Array | None) -> dict[Any, Array]:
-        """The direct features of these rows and columns. None stands for all."""
-        cells = None
-        if self.direct and rows is not None and columns is not None:
-            cells = rows.astype(np.intp)[:, None] * len(self.columns) + columns
-        return {
-            key: values.take(cells)  # in one pass, and with no copy in between
-            if cells is not None and min(values.shape) > 1
-            else _cut(values, rows, columns)
-            for key, values in self.direct.items()
-        }
 
     def parts(self) -> list[Array]:
         """The columns, in groups whose features fit in memory."""
@@ -193,11 +182,3 @@ class Block(Remembering):
         target, term = self.column(column), self.diseases.terms[column]
         is_alone = target.label == "DiseaseTerm" or term < 0
         return (target,) if is_alone else (self.term(term), MAPPED_FROM, target)
-
-
-def _cut(values: Array, rows: Array | None, columns: Array | None) -> Array:
-    """An axis of length 1 is broadcast, and stays."""
-    for axis, positions in enumerate((rows, columns)):
-        if positions is not None and values.shape[axis] > 1:
-            values = values.take(positions, axis)
-    return values

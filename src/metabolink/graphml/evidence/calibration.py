@@ -17,10 +17,10 @@ _SLOPE_SPREAD, _SHIFT_SPREAD = 0.25, 1.0
 _LEAST_SLOPE = 0.1  # a positive slope keeps the ranking
 
 
-def calibration(
+def held_out(
     examples: Examples, learn: Callable[[Examples], Network], random: np.random.Generator
-) -> tuple[float, float]:
-    """A slope and a shift for the log-odds of a network that `learn` makes of such examples.
+) -> tuple[Array, Examples]:
+    """Some examples, with their log-odds by a network that `learn` makes of others.
 
     One part of the pairs after another is set aside, and scored by a network that has the rest.
     """
@@ -33,7 +33,7 @@ def calibration(
         scored |= aside
         if examples.hidden[scored].sum() >= _ENOUGH_LINKS:
             break
-    return platt_scaling(log_odds[scored], examples.take(scored))
+    return log_odds[scored], examples.take(scored)
 
 
 def platt_scaling(log_odds: Array, examples: Examples) -> tuple[float, float]:

@@ -3,15 +3,13 @@
 Its weights start from what a biochemist would assume, so it works where no link has a sign.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.sparse import csr_array
 
 from metabolink.graphml.data import Array
 from metabolink.graphml.evidence import sparse
 from metabolink.graphml.evidence.block import Block
-from metabolink.graphml.evidence.kinds import reaction
+from metabolink.graphml.evidence.kinds import mention, reaction
 from metabolink.graphml.evidence.kinds.phenotype import PHENOTYPES
 from metabolink.graphml.evidence.links import rows_at
 from metabolink.graphml.signs import Directions
@@ -25,6 +23,7 @@ _PRIOR_WEIGHTS = {
     "constant": 0.7,
     "raised by the defect": 4.0,
     "lowered by the defect": -3.5,
+    "said to be raised or lowered": 2.0,
     "its other diseases": 1.0,
     "similar metabolites' diseases": 1.0,
     "similar markers": 1.0,
@@ -44,7 +43,7 @@ def fit_direction(block: Block, signs: csr_array) -> Array:
         return prior
     rows, columns = (np.unique(positions) for positions in signs.nonzero())
     known = signs[rows][:, columns].toarray()
-    features, labels = _features(_bare(block).take(rows, columns), signs), known[known != 0]
+    features, labels = _features(block.take(rows, columns), signs), known[known != 0]
     table = np.column_stack([np.broadcast_to(v, known.shape)[known != 0] for v in features])
 
     from scipy.optimize import minimize  # slow to import, and needed only where links have signs
@@ -65,17 +64,11 @@ def predict_direction(block: Block, signs: csr_array, weights: Array) -> Directi
         for weight, values in zip(weights, _features(part, signs), strict=True):
             log_odds[:, columns[0] : columns[-1] + 1] += weight * values
 
-    _bare(block).map_parts(add_up)
+    block.map_parts(add_up)
     chances, effects = sigmoid(log_odds), reaction.signed_strengths(block)
     up = (chances >= UP_FROM) & (effects > -reaction.LEAST_FALL)
     down = (chances <= DOWN_UP_TO) & (effects < reaction.LEAST_RISE)
     return Directions(up.astype(np.int8) - down, chances)
-
-
-def _bare(block: Block) -> Block:
-    """With only the direct features that are read here, as each part of a block copies them."""
-    direct = {key: values for key, values in block.direct.items() if key[0] is reaction.KIND}
-    return replace(block, direct=direct)
 
 
 def _features(block: Block, signs: csr_array) -> list[Array]:
@@ -103,6 +96,7 @@ def _features(block: Block, signs: csr_array) -> list[Array]:
         np.ones((1, 1)),
         np.sqrt(np.maximum(effects, 0)),
         np.sqrt(np.maximum(-effects, 0)),
+        mention.signs(block),
         np.log(up / _PRIOR_UP) - np.log(down / _PRIOR_DOWN),
         their_sign[:, None] / (1 + count),
         vote / (weight + _ABSTAINING),

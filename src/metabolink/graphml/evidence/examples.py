@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from metabolink.graphml.data import Array, Dataset
 from metabolink.graphml.evidence.block import Block
-from metabolink.graphml.evidence.features import AllFeatures, Case, describe, table
+from metabolink.graphml.evidence.features import Case, Description, describe
 from metabolink.graphml.evidence.links import KnownLinks
 from metabolink.graphml.evidence.network import Examples
 from metabolink.graphml.evidence.sparse import ones
@@ -36,7 +36,7 @@ Fold = tuple[csr_array, Array, Array]
 
 def gather(
     rounds: list[Block], case: Case, random: np.random.Generator
-) -> tuple[AllFeatures, Examples]:
+) -> tuple[Description, Examples]:
     """One pair's features, to tell which there are, and examples. A round hides each link once."""
     data = rounds[0].data
     count = max(FOLDS * _ENOUGH_LINKS // data.links.nnz, 1)
@@ -47,9 +47,9 @@ def gather(
         for fold in islice(_folds(data, case, random), count)
     ]
     sample = describe(rounds[0].take(np.arange(1), np.arange(1)), case)
-    nothing = (np.zeros((0, len(sample)), np.float32), *np.zeros((5, 0), np.int32))
+    nothing = (np.zeros((0, len(sample.names)), np.float32), *np.zeros((5, 0), np.int32))
     by_field = list(zip(nothing, *chain.from_iterable(together(*tasks)), strict=True))
-    values = np.empty((sum(map(len, by_field[0])), len(sample)), np.float32)
+    values = np.empty((sum(map(len, by_field[0])), len(sample.names)), np.float32)
     np.concatenate(by_field[0], out=values)
     rows, columns = map(np.concatenate, by_field[1:3])
     labels, importance, offsets = (np.concatenate(p, dtype=np.float32) for p in by_field[3:])
@@ -57,7 +57,7 @@ def gather(
     missing = (1 / (FOLDS - 1)) / (MISSING / (1 - MISSING)) if case == "warm" else None
     tested = np.zeros(len(rows), bool) if data.tested is None else data.tested[rows, columns]
     pairs = link_groups(data, rows, columns)
-    return sample, Examples(values, labels, importance, offsets, missing, pairs, tested)
+    return sample, Examples(values, labels, importance, offsets, missing, pairs, tested, columns)
 
 
 def _of_fold(
@@ -73,16 +73,14 @@ def _of_fold(
     of_rows = _Thinning(hiding.sum(axis=1), is_large and case != "new row")
     of_columns = _Thinning(hiding.sum(axis=0), is_large and case != "new column")
     rows, columns = of_rows.sample(rows, random), of_columns.sample(columns, random)
-    block = replace(whole, links=links, direct={}).take(rows, columns)
+    block = replace(whole, links=links).take(rows, columns)
 
     def draw(places: Array, random: np.random.Generator) -> list[tuple[Array, ...]]:
         at_rows, at_columns = block.row_positions, block.column_positions[places]
         hidden = hiding[at_rows][:, at_columns].astype(bool).toarray()
         if not hidden.any():
             return []
-        part = block.take(columns=places)
-        part.direct = whole.direct_at(rows, columns[places])  # only now, as they are large
-        features = describe(part, case)
+        features = describe(block.take(columns=places), case)
         looked_at = of_rows.chances(at_rows[:, None], hidden)
         looked_at = looked_at * of_columns.chances(at_columns, hidden)
         chances = _chances(features, (weights * lengths)[at_columns], hidden)
@@ -90,7 +88,7 @@ def _of_fold(
         drawn = random.random(hidden.shape, np.float32) < chances
         at = np.nonzero(hidden | (drawn & ~known[at_rows].take(at_columns, axis=1)))
         pairs, offsets = (at_rows[at[0]], at_columns[at[1]]), -np.log(chances[at] * looked_at[at])
-        return [(table(features, *at), *pairs, hidden[at], weights[pairs[1]], offsets)]
+        return [(features.table(*at), *pairs, hidden[at], weights[pairs[1]], offsets)]
 
     parts = block.parts()
     streams = zip(parts, random.spawn(len(parts)), strict=True)
@@ -139,10 +137,12 @@ def _folds(data: Dataset, case: Case, random: np.random.Generator) -> Iterator[F
             yield ones(rows[~hide], columns[~hide], (height, width)), linked_rows, linked_columns
 
 
-def _chances(features: AllFeatures, importance: Array, hidden: Array) -> Array:
+def _chances(features: Description, importance: Array, hidden: Array) -> Array:
     """Of each unknown pair to be drawn: mostly those with evidence, which teach more."""
     evidence = np.zeros(hidden.shape, np.float32)
-    for (kind, _), values in features.items():
+    if features.direct.keys:
+        evidence += features.direct.evidence()
+    for (kind, _), values in features.of_links.items():
         if values.shape == hidden.shape and kind.reasons:
             evidence += values.clip(0, np.inf)
     evidence /= max(evidence.mean(), 1e-6)

@@ -46,7 +46,7 @@ class Kind:
     # None for features that speak for no pair, but tell how much the others are worth.
     reasons: Callable[[Block, Array, Array], Reasons] | None
 
-    direct: Callable[[Annotations], Features] = _none  # no link
+    direct: Callable[[Annotations], Features] = _none  # no link; sparse arrays will do too
     from_neighbours: Callable[[Block], Features] = _none  # the links of neither end
     from_markers: Callable[[Block], Features] = _none  # the column's links
     from_targets: Callable[[Block], Features] = _none  # the row's links
@@ -59,8 +59,8 @@ class Kind:
 
     reads_text: bool = False  # whether `direct` does
     of_structure: bool = False  # whether a SMILES is all that `direct` needs of a metabolite
-    # From its direct features: how strongly they single a metabolite out for a disease.
-    points_at: Callable[[Features], Array] | None = None
+    # From its direct features, by name: how strongly they single a metabolite out for a disease.
+    points_at: Callable[[Callable[[str], Array]], Array] | None = None
     implies: tuple["Kind", ...] = ()  # where it holds so do these, and it takes their credit
     always_listed: bool = False  # however little it counts
     comes_first: bool = False  # among a pair's reasons, however little it counts

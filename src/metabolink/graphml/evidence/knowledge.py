@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -12,7 +13,7 @@ from metabolink.graphml.data import Array, Axis, Dataset, Diseases, Metabolites,
 from metabolink.graphml.evidence import sparse
 from metabolink.graphml.evidence.annotations import Annotations, fingerprints
 from metabolink.graphml.evidence.block import NEW, Block
-from metabolink.graphml.evidence.features import AllFeatures
+from metabolink.graphml.evidence.direct import Direct
 from metabolink.graphml.evidence.kinds import KINDS
 from metabolink.graphml.evidence.neighbours import Neighbourhood, Resemblance, neighbourhood
 from metabolink.graphml.tasks import DISEASE
@@ -79,11 +80,7 @@ class Knowledge:
         }
         neighbours = dict(block.neighbours)
         neighbours["rows"] = neighbourhood(near, self.neighbours["rows"])
-        nothing = np.zeros((1, 1), np.float32)
-        direct = {
-            (kind, name): values if kind.of_structure or len(values) == 1 else nothing
-            for (kind, name), values in block.direct.items()  # one row describes diseases alone
-        }
+        direct = block.direct.only(lambda kind: kind.of_structure)
         return replace(block, neighbours=neighbours, direct=direct)
 
     def _resemblances(self, axis: Axis) -> list[Resemblance]:
@@ -101,29 +98,30 @@ class Knowledge:
             near[way.name] = way.nearest(asked, self.fitted, near)
         return neighbourhood(near, self.neighbours.get(axis))
 
-    def _all_direct(self) -> AllFeatures:
+    def _all_direct(self) -> Direct:
         key = ("direct", self.fitted.columns, self.text)
         return self.fitted.rows.remember(key, lambda: self._direct(self.fitted))
 
-    def _direct(self, asked: Annotations) -> AllFeatures:
+    def _direct(self, asked: Annotations) -> Direct:
         kinds = [kind for kind in KINDS[DISEASE.name] if self.text or not kind.reads_text]
         found = thread_map(lambda kind: kind.direct(asked), kinds)
-        return {
-            (kind, name): np.ascontiguousarray(values, np.float32)
-            for kind, features in zip(kinds, found, strict=True)
-            for name, values in features.items()
+        features = {
+            (kind, name): values
+            for kind, own in zip(kinds, found, strict=True)
+            for name, values in own.items()
         }
+        return Direct.of(features, (len(asked.rows), len(asked.columns)))
 
 
 def _fingerprints(side: Metabolites) -> csr_array:
     return side.remember("fingerprints", lambda: fingerprints(side.smiles))
 
 
-def _candidates(direct: AllFeatures) -> csr_array:
+def _candidates(direct: Direct) -> csr_array:
     """Diseases x metabolites: those that the direct evidence points at."""
     total = sum(
-        kind.points_at({name: values for (of, name), values in direct.items() if of is kind})
-        for kind in dict.fromkeys(kind for kind, _ in direct)
+        kind.points_at(partial(direct.matrix, kind))
+        for kind in dict.fromkeys(kind for kind, _ in direct.keys)
         if kind.points_at
     )
     return sparse.strongest(np.ascontiguousarray(np.transpose(total)), _CANDIDATES)

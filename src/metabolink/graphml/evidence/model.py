@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 
 from metabolink.errors import NotReadyError
 from metabolink.graphml.data import Array, Axis, Dataset, Resembling, Side
 from metabolink.graphml.evidence.block import Block
-from metabolink.graphml.evidence.calibration import calibration
+from metabolink.graphml.evidence.calibration import held_out, platt_scaling
 from metabolink.graphml.evidence.direction import fit_direction, predict_direction
 from metabolink.graphml.evidence.examples import MISSING, gather
-from metabolink.graphml.evidence.features import AllFeatures, Case, describe, feature_names, table
+from metabolink.graphml.evidence.features import Case, Description, describe
 from metabolink.graphml.evidence.kind import Kind
 from metabolink.graphml.evidence.kinds import KINDS, reaction
 from metabolink.graphml.evidence.knowledge import Knowledge
-from metabolink.graphml.evidence.network import Network, train
+from metabolink.graphml.evidence.network import Examples, Network, train
+from metabolink.graphml.evidence.rare import RARE, are_rare, for_rare_diseases
 from metabolink.graphml.models.base import Model, setting
 from metabolink.graphml.ranking import known_pairs
 from metabolink.graphml.signs import Directions, link_signs
@@ -27,16 +30,17 @@ from metabolink.graphml.similarity import similarity_of_new
 from metabolink.graphml.similarity.smoothing import borrow
 from metabolink.graphml.solver import sigmoid
 from metabolink.graphml.tasks import TASKS
-from metabolink.graphml.threads import one_blas_thread, thread_map, together
+from metabolink.graphml.threads import one_blas_thread, together
 from metabolink.wording import call
 
 CASES: tuple[Case, ...] = ("warm", "new row", "new column")
 _COMPARED = 200  # entities on which the scale of those without links is set
-_SHIFT_STEP, _LOWEST_SHIFT = 0.1, -20  # log-odds
+_SHIFTS = math.log(MISSING) - np.arange(0, 18, 0.1)  # of the log-odds
 _LENDERS, _LENDER_DECAY = 10, 0.9  # for an entity that is given by its similarities
 _PAIRS_AT_ONCE = 16_000  # whose features are put into one table
 
-_Use = Callable[[Network, AllFeatures, Array, Array], None]  # the last two are rows and columns
+# The arrays are the described rows and columns, and the places of those columns that are meant.
+_Use = Callable[[Network, Description, Array, Array, Array], None]
 
 
 @dataclass(eq=False, kw_only=True)
@@ -47,12 +51,13 @@ class Evidence(Model):
     # Time and memory follow the number of pairs, but every row is compared with every other.
     most_entities, most_pairs = 50_000, 30_000_000
     reads_reactions = True
+    task_defaults: ClassVar = {"drug": {"members": 4, "units": 96}}
     grids = ({"epochs": (2, 4, 8), "decay": (0.1, 0.4, 1.6)},)
 
     text: bool = True  # whether names and definitions count as evidence
     rounds: int = setting(3, low=1, high=100)  # how often each link is hidden for training
-    members: int = setting(4, low=1, high=100)  # networks that are averaged
-    units: int = setting(96, low=1, high=1024)
+    members: int = setting(2, low=1, high=100)  # networks that are averaged
+    units: int = setting(64, low=1, high=1024)
     epochs: int = setting(4, low=1, high=1000)
     decay: float = setting(0.4, high=100)
 
@@ -63,10 +68,7 @@ class Evidence(Model):
                 key = ("knowledge", data.columns, self.text)
                 self.knowledge_ = data.rows.remember(key, lambda: Knowledge.of(data, self.text))
             block = self.block(np.arange(len(data.rows)), np.arange(len(data.columns)))
-            learnt = thread_map(partial(self._learn, block), CASES)
-            self.networks_ = dict(zip(CASES, learnt, strict=True))
-            lowered = thread_map(partial(self._without_cold_start_bias, block), CASES[1:])
-            self.networks_ |= zip(CASES[1:], lowered, strict=True)
+            self._learn_all(block)
             self.signs_ = link_signs(data)
             self.scores_: Array
             self.scores_, self.direction_weights_ = together(
@@ -111,13 +113,17 @@ class Evidence(Model):
         log_odds = np.zeros(len(rows))
 
         def weigh(
-            network: Network, features: AllFeatures, own_rows: Array, own_columns: Array
+            network: Network,
+            features: Description,
+            own_rows: Array,
+            own_columns: Array,
+            own: Array,
         ) -> None:
-            pairs = np.flatnonzero(np.isin(rows, own_rows) & np.isin(columns, own_columns))
+            pairs = np.flatnonzero(np.isin(rows, own_rows) & np.isin(columns, own_columns[own]))
             inside = own_rows.searchsorted(rows[pairs]), own_columns.searchsorted(columns[pairs])
-            described = table(features, *inside)
+            described = features.table(*inside)
             added, log_odds[pairs] = network.contributions(described), network.log_odds(described)
-            kinds = [kind for kind, _ in features]
+            kinds = features.kinds
             for kind in dict.fromkeys(kinds):
                 total = added[:, [one is kind for one in kinds]].sum(axis=1)
                 result.setdefault(kind, np.zeros(len(rows), np.float32))[pairs] = total
@@ -129,51 +135,71 @@ class Evidence(Model):
             result[reaction.KIND] += np.log1p(chances * np.exp(-log_odds)) - np.log1p(-chances)
         return result
 
+    def _learn_all(self, block: Block) -> None:
+        (warm, (log_odds, aside)), new_row, new_column = together(
+            lambda: self._learn_warm(block),
+            lambda: self._learn(block, "new row"),
+            lambda: self._learn(block, "new column"),
+        )
+        self.calibration_ = platt_scaling(log_odds, aside)
+        self.networks_ = {"warm": warm.rescaled(*self.calibration_)}
+        own = are_rare(block.data)[aside.columns]
+        self.networks_[RARE], self.networks_["new row"], self.networks_["new column"] = together(
+            lambda: for_rare_diseases(warm, new_column, log_odds[own], aside.take(own)),
+            lambda: self._without_cold_start_bias(block, "rows", new_row),
+            lambda: self._without_cold_start_bias(block, "columns", new_column),
+        )
+
     def _learn(self, block: Block, case: Case) -> Network:
+        learn, examples, random = self._lesson(block, case)
+        return learn(examples, members=self.members, random=random)
+
+    def _learn_warm(self, block: Block) -> list[Any]:
+        """The network, and what `held_out` gives."""
+        learn, examples, random = self._lesson(block, "warm")
+        [other] = random.spawn(1)
+        return together(
+            lambda: learn(examples, members=self.members, random=random),
+            lambda: held_out(examples, partial(learn, members=1, random=other), other),
+        )
+
+    def _lesson(
+        self, block: Block, case: Case
+    ) -> tuple[Callable[..., Network], Examples, np.random.Generator]:
         random = np.random.default_rng([self.seed, CASES.index(case)])
         rounds = [block] * self.rounds
         if case == "new row" and self.knowledge_:
             rounds.append(self.knowledge_.by_structure_alone(block))
         sample, examples = gather(rounds, case, random)
-        inputs = feature_names(sample), [bool(kind.reasons) for kind, _ in sample]
-        learn = partial(
-            train, *inputs, units=self.units, epochs=self.epochs, decay=self.decay, random=random
-        )
-        network = learn(examples, members=self.members)
-        if case != "warm":
-            return network
-        self.calibration_ = calibration(examples, partial(learn, members=1), random)
-        return network.rescaled(*self.calibration_)
+        inputs = sample.names, [bool(kind.reasons) for kind in sample.kinds]
+        learn = partial(train, *inputs, units=self.units, epochs=self.epochs, decay=self.decay)
+        return learn, examples, random
 
-    def _without_cold_start_bias(self, block: Block, case: Case) -> Network:
+    def _without_cold_start_bias(self, block: Block, axis: Axis, network: Network) -> Network:
         """The network for entities without links, with lower odds.
 
         It saw only entities whose links were all hidden, so it expects too many. Its odds are
         lowered until the least linked entities would gain nothing by losing their links.
         """
         degrees = self.core_.degrees("rows"), self.core_.degrees("columns")
-        linked, axis = [np.flatnonzero(d) for d in degrees], int(case == "new column")
-        fewest = np.flatnonzero(degrees[axis] == degrees[axis][linked[axis]].min())
-        linked[axis] = fewest[:: len(fewest) // _COMPARED + 1]
-        part = block.take(*linked)
+        linked, own = [np.flatnonzero(d) for d in degrees], int(axis == "columns")
+        fewest = np.flatnonzero(degrees[own] == degrees[own][linked[own]].min())
+        linked[own] = fewest[:: len(fewest) // _COMPARED + 1]
         unknown = np.nonzero(self.core_.links[linked[0]][:, linked[1]].toarray() == 0)
-        warm, cold = (
-            self.networks_[one].log_odds(table(describe(part, one), *unknown))
-            for one in (CASES[0], case)
-        )
-        shift, allowed = math.log(MISSING), sigmoid(warm).sum()
-        while shift > _LOWEST_SHIFT and sigmoid(cold + shift).sum() > allowed:
-            shift -= _SHIFT_STEP
-        return self.networks_[case].rescaled(1, shift)
+        warm, table = self.networks_["warm"], describe(block.take(*linked), "warm").table(*unknown)
+        allowed = sigmoid(warm.log_odds(table)).sum()
+        cold = network.reading(warm.names).log_odds(table)
+        shifts = _SHIFTS.tolist()
+        first = bisect_left(shifts, True, key=lambda shift: sigmoid(cold + shift).sum() <= allowed)
+        return network.rescaled(1, shifts[min(first, len(shifts) - 1)])
 
     def _describe(self, block: Block, rows: Array, columns: Array, use: _Use) -> None:
         """Hands `use` these rows and columns of the block, in parts that each have one network."""
-        rows, columns = np.unique(rows), np.unique(columns)
+        rows, columns, data = np.unique(rows), np.unique(columns), self.core_
         # A new entity's position, -1, picks the zero at the end.
-        warm_rows = np.append(self.core_.degrees("rows"), 0)[block.row_positions[rows]] > 0
-        warm_columns = (
-            np.append(self.core_.degrees("columns"), 0)[block.column_positions[columns]] > 0
-        )
+        warm_rows = np.append(data.degrees("rows"), 0)[block.row_positions[rows]] > 0
+        warm_columns = np.append(data.degrees("columns"), 0)[block.column_positions[columns]] > 0
+        is_rare = np.append(are_rare(data), False)[block.column_positions]
         blocks = (
             (rows[warm_rows], columns[warm_columns]),
             (rows[~warm_rows], columns[warm_columns]),
@@ -182,29 +208,35 @@ class Evidence(Model):
 
         def describe_part(case: Case, rows: Array, columns: Array, at: Array, part: Block) -> None:
             features = describe(part, case)
-            if feature_names(features) != self.networks_[case].names:
+            if features.names != self.networks_[case].names:
                 raise NotReadyError(
                     "The stored model has other features than this version of evidence. "
                     f"Run {call('train')} again."
                 )
-            use(self.networks_[case], features, rows, columns[at])
+            rare = is_rare[columns[at]] & (case == "warm")
+            for name, own in ((case, ~rare), (RARE, rare)):
+                if own.any():
+                    use(self.networks_[name], features, rows, columns[at], np.flatnonzero(own))
+
+        def describe_all(case: Case, own: tuple[Array, Array]) -> None:
+            if all(map(len, own)):
+                block.take(*own).map_parts(partial(describe_part, case, *own))
 
         with one_blas_thread():
-            for case, own in zip(CASES, blocks, strict=True):
-                if all(map(len, own)):
-                    block.take(*own).map_parts(partial(describe_part, case, *own))
+            together(*map(partial, [describe_all] * len(CASES), CASES, blocks))
 
     def _score(self, block: Block) -> Array:
         scores = np.zeros((len(block.rows), len(block.columns)), np.float32)
 
-        def score(network: Network, features: AllFeatures, rows: Array, columns: Array) -> None:
-            values = [np.broadcast_to(v, (len(rows), len(columns))) for v in features.values()]
-            height = _PAIRS_AT_ONCE // len(columns) + 1
+        def score(
+            network: Network, features: Description, rows: Array, columns: Array, own: Array
+        ) -> None:
+            height = _PAIRS_AT_ONCE // len(own) + 1
             for start in range(0, len(rows), height):
-                some = slice(start, start + height)
-                flat = np.array([v[some] for v in values], np.float32).reshape(len(values), -1)
-                chances = sigmoid(network.log_odds(flat.T))
-                scores[np.ix_(rows[some], columns)] = chances.reshape(-1, len(columns))
+                some = np.arange(start, min(start + height, len(rows)))
+                table = features.table(np.repeat(some, len(own)), np.tile(own, len(some)))
+                chances = sigmoid(network.log_odds(table))
+                scores[np.ix_(rows[some], columns[own])] = chances.reshape(-1, len(own))
 
         self._describe(block, np.arange(len(block.rows)), np.arange(len(block.columns)), score)
         return reaction.joined_with(block, scores)

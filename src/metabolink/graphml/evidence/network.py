@@ -29,6 +29,7 @@ class Examples:
     hidden_to_missing: float | None
     pairs: Array  # a number for each pair, which may be an example several times
     tested: Array  # whether a study tested the pair, so that it cannot be a missing link
+    columns: Array  # each pair's
 
     def take(self, chosen: Array) -> Examples:
         arrays: dict[str, Any] = {
@@ -60,6 +61,21 @@ class Network:
 
     def rescaled(self, slope: float, shift: float) -> Network:
         return replace(self, outer=self.outer * slope, bias=self.bias * slope + shift)
+
+    def reading(self, names: list[str]) -> Network:
+        """The same function of these features, which include its own."""
+        chosen = (np.array(names)[:, None] == np.array(self.names)).astype(np.float32)
+        return replace(self, names=names, typical=chosen @ self.typical, inner=chosen @ self.inner)
+
+    def mixed_with(self, other: Network, share: float) -> Network:
+        """The weighted mean of both log-odds. They read the same features."""
+        return replace(
+            self,
+            inner=np.hstack([self.inner, other.inner]),
+            inner_bias=np.append(self.inner_bias, other.inner_bias),
+            outer=np.append((1 - share) * self.outer, share * other.outer),
+            bias=(1 - share) * self.bias + share * other.bias,
+        )
 
     def contributions(self, features: Array) -> Array:
         """Pairs x features. A pair's sum is its log-odds less those of the typical pair.

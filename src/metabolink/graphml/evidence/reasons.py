@@ -125,9 +125,9 @@ def weigh(pairs: ScoredPairs, rows: Array, columns: Array) -> Weighing:
         )
     block = model.block(of_rows, of_columns)
     weights = {k: v for k, v in model.contributions(block, rows, columns).items() if k.reasons}
-    for (kind, _), values in block.direct.items():
+    for kind in [kind for kind in weights if kind.implies]:
+        holds = block.direct.any_of(kind, rows, columns)
         for implied in kind.implies:
-            holds = values[rows, columns] > 0
             weights[kind] += weights[implied] * holds
             weights[implied] *= ~holds
     return Weighing(block, rows, columns, weights, False)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
+from zlib import crc32
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -26,6 +28,23 @@ def ones(rows: Array, columns: Array, shape: tuple[int, int]) -> csr_array:
     matrix = csr_array((np.ones(len(rows), np.float32), places), shape=shape)
     matrix.data[:] = 1
     return matrix
+
+
+def from_cells(values: Mapping[tuple[int, int], float], shape: tuple[int, int]) -> csr_array:
+    rows, columns = np.array([*values], np.int32).reshape(-1, 2).T
+    return csr_array((np.array([*values.values()], np.float32), (rows, columns)), shape=shape)
+
+
+def hashed(traits: Iterable[Iterable[str]]) -> csr_array:
+    """Entities x their named traits. An empty name is none."""
+    buckets = [[crc32(name.encode()) % BUCKETS for name in own if name] for own in traits]
+    return from_lists(buckets, BUCKETS)
+
+
+def from_lists(columns: Sequence[Collection[int]], width: int) -> csr_array:
+    """A row of ones for each list of columns."""
+    rows = np.repeat(np.arange(len(columns)), [len(own) for own in columns])
+    return ones(rows, np.fromiter(chain.from_iterable(columns), int), (len(columns), width))
 
 
 def letters(text: str) -> str:

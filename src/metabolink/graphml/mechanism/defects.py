@@ -15,6 +15,8 @@ MOST_GENES = 30
 HIGHEST_CHANCE = 0.06
 _RELATIVE_POWER = 3
 _FULL_STRENGTH, _ABSOLUTE_POWER = 0.3, 2
+# An enzyme of many substrates says less of each, so their chances add up to no more than this.
+_ALL_CHANCES = 0.15
 
 
 def disease_effects(reactions: Reactions, genes: Sequence[str]) -> dict[str, Effect]:
@@ -40,9 +42,11 @@ def expected_chances(reactions: Reactions, effects: Mapping[str, Effect]) -> dic
         if effect.sign >= 0 and metabolite in reactions.representatives
     }
     strongest = max(rising.values(), default=1)
-    return {
+    chances = {
         metabolite: HIGHEST_CHANCE
         * (strength / strongest) ** _RELATIVE_POWER
         * min(strength / _FULL_STRENGTH, 1) ** _ABSOLUTE_POWER
         for metabolite, strength in rising.items()
     }
+    share = _ALL_CHANCES / max(sum(chances.values()), _ALL_CHANCES)
+    return {metabolite: share * chance for metabolite, chance in chances.items()}

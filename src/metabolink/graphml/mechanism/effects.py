@@ -7,6 +7,7 @@ substrate comes from and to what else it turns into; the fall spreads to what th
 from __future__ import annotations
 
 import heapq
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -25,6 +26,8 @@ REVERSIBLE_STEP = 0.8
 SOLE_SOURCE_STEP = 0.9  # a fall goes on almost whole where nothing else makes the next compound
 ACYL_FORM = 0.9
 INSIDE_CELL = 0.2  # for an acyl-CoA itself, which no body fluid shows
+ODD_CHAIN = 0.3  # a body has few fatty acids of an odd length, though the network lists them all
+_IS_ODD = re.compile(r"(hept|non|undec|(tri|penta|hepta|nona)dec|(henei|tri)cos)[ae]\w*oyl-CoA")
 CONTESTED = 0.7  # an opposite effect this strong, against the strongest, leaves the sign open
 MOST_STEPS = 3  # but for those from a sole source
 WEAKEST = 0.035
@@ -70,6 +73,8 @@ def effects_down_to(reactions: Reactions, gene: str, weakest: float) -> dict[str
     """As `gene_effects`, and quicker for leaving out what is faint."""
     found: dict[str, list[Effect]] = defaultdict(list)
     for effect in _spread(reactions.network, gene, weakest):
+        if _IS_ODD.search(effect.compound):
+            effect = effect.times(ODD_CHAIN)
         seen = effect.times(INSIDE_CELL) if stays_in_cell(effect.compound) else effect
         for metabolite, form in reactions.metabolites.get(effect.compound, {}).items():
             if not form:

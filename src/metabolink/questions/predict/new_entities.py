@@ -53,6 +53,7 @@ def by_structure(
         smiles=[smiles],
         formulas=[CalcMolFormula(molecule)],
         classes=[""],
+        synonyms=[""],
         genes=csr_array((1, fitted.genes.shape[1]), dtype=np.float32),
         pathways=csr_array((1, fitted.pathways.shape[1]), dtype=np.float32),
     )

@@ -9,6 +9,7 @@ from metabolink.graphml.evidence.kinds import (
     gene,
     markers_enzyme,
     markers_pathway,
+    mention,
     name,
     pathway,
     phenotype,
@@ -17,6 +18,7 @@ from metabolink.graphml.evidence.kinds import (
     related_drug,
     resembles_marker,
     shared_links,
+    sign,
 )
 
 KINDS = {
@@ -36,6 +38,8 @@ KINDS = {
         common_marker.OF_DISEASES,
         reaction.KIND,
         phenotype.KIND,
+        mention.KIND,
+        sign.KIND,
     ],
     "drug": [
         correlated_measure.KIND,

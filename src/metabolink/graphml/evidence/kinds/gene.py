@@ -1,6 +1,9 @@
 """The metabolite's protein is implicated in the disease."""
 
+from collections.abc import Callable
+
 import numpy as np
+from scipy.sparse import csr_array
 
 from metabolink.graphml.data import Array
 from metabolink.graphml.evidence import sparse
@@ -17,18 +20,18 @@ _FAINT = 0.02  # a disease whose best metabolite has less than this singles none
 def direct(pairs: Annotations) -> Features:
     genes, implicated = pairs.rows.genes, own_genes(pairs.columns)
     shares = sparse.l1_normalize(implicated).T
-    shared = (genes @ shares).toarray()
+    shared = csr_array(genes @ shares)
     exclusive = sparse.scale_columns(genes, 1 / sparse.holder_counts(pairs.fitted_rows.genes))
     return {
-        "any": np.sqrt(np.log1p((genes @ implicated.T).toarray())),
-        "share": np.sqrt(shared),
-        "specific": np.sqrt(shared / np.sqrt(np.maximum(genes.sum(axis=1), 1))[:, None]),
-        "exclusive": np.sqrt((exclusive @ shares).toarray()),
+        "any": (genes @ implicated.T).log1p().sqrt(),
+        "share": shared.sqrt(),
+        "specific": sparse.scale_rows(shared, np.maximum(genes.sum(axis=1), 1) ** -0.5).sqrt(),
+        "exclusive": (exclusive @ shares).sqrt(),
     }
 
 
-def points_at(features: Features) -> Array:
-    strength = features["specific"] ** 2
+def points_at(feature: Callable[[str], Array]) -> Array:
+    strength = feature("specific") ** 2
     return np.asarray(strength / (strength.max(axis=0) + _FAINT))
 
 

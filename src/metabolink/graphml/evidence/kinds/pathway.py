@@ -65,7 +65,7 @@ def _matches(pathways: list[str], diseases: Diseases, fitted: Diseases) -> Array
     """Pathways x diseases: how nearly the one is named after the other."""
     weights = sparse.idf(disease_ngrams(fitted, "synonyms"))
     ngrams = sparse.char_ngrams(pathways)
-    titles = sparse.tf_idf(disease_ngrams(diseases, "names"), weights)
+    titles = sparse.tf_idf(disease_ngrams(diseases, "name"), weights)
     cosine = sparse.products(titles, sparse.tf_idf(ngrams, weights))
     shares = sparse.l1_normalize(sparse.scale_columns(ngrams, weights**2))
     within = sparse.products(disease_ngrams(diseases, "synonyms"), shares)
@@ -73,5 +73,5 @@ def _matches(pathways: list[str], diseases: Diseases, fitted: Diseases) -> Array
 
 
 KIND = Kind(
-    "pathway", reasons, direct=direct, reads_text=True, points_at=lambda own: own["named"] ** 4
+    "pathway", reasons, direct=direct, reads_text=True, points_at=lambda own: own("named") ** 4
 )

@@ -9,10 +9,9 @@ from metabolink.graphml.evidence import sparse
 from metabolink.graphml.evidence.block import Block
 from metabolink.graphml.evidence.kind import Kind, Reason, Reasons
 from metabolink.graphml.evidence.neighbours import Resemblance, by_cosine
-from metabolink.graphml.paths import LINKED_TO, Node, Path
+from metabolink.graphml.paths import HAS_PHENOTYPE, LINKED_TO, Node, Path
 
 _LEAST_COSINE = 0.15  # of two diseases that are worth naming
-_HAS = "-[:HAS_PHENOTYPE|IS_A*]->"  # the phenotype itself, or a narrower one
 
 PHENOTYPES = Resemblance(
     "phenotypes",
@@ -29,7 +28,8 @@ def likeness(block: Block, column: int, other: int) -> tuple[str, tuple[Path, ..
     shared = np.intersect1d(ours, sparse.members(fitted.phenotypes, other), assume_unique=True)
     rarest = shared[counts[shared].argmin()]
     node = Node("Phenotype", terms.phenotype_ids[rarest], terms.phenotype_names[rarest])
-    paths = ((block.column(other, fitted=True), _HAS, node), (block.column(column), _HAS, node))
+    diseases = block.column(other, fitted=True), block.column(column)
+    paths = tuple((disease, HAS_PHENOTYPE, node) for disease in diseases)
     return f"whose patients look alike (both have: {node.name})", paths
 
 

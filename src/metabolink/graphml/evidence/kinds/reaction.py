@@ -27,21 +27,21 @@ def direct(pairs: Annotations) -> Features:
     if not all_genes.reactions.reactions:
         return {}
     row_of = {metabolite: row for row, metabolite in enumerate(pairs.rows.ids)}
-    shape = len(pairs.rows), len(pairs.columns)
-    strength, signed, blocked, chance = np.zeros((4, *shape), np.float32)
+    cells: list[dict[tuple[int, int], float]] = [{}, {}, {}, {}, {}]
+    strength, raised, lowered, blocked, chance = cells
     for column, effects in enumerate(_effects(pairs.columns, all_genes)):
         chances = expected_chances(all_genes.reactions, effects)
         for metabolite in effects.keys() & row_of.keys():
             effect, at = effects[metabolite], (row_of[metabolite], column)
             strength[at], chance[at] = effect.strength, chances.get(metabolite, 0)
-            signed[at] = effect.sign * effect.strength
-            blocked[at] = effect.strength * (len(effect.path) == 1)
+            if effect.sign:
+                (raised if effect.sign > 0 else lowered)[at] = effect.strength
+            if len(effect.path) == 1:
+                blocked[at] = effect.strength
+    names = "strength", "raised", "lowered", "in the blocked reaction", "root of chance"
+    shape = len(pairs.rows), len(pairs.columns)
     return {
-        "strength": np.sqrt(strength),
-        "raised": np.sqrt(np.maximum(signed, 0)),
-        "lowered": np.sqrt(np.maximum(-signed, 0)),
-        "in the blocked reaction": np.sqrt(blocked),
-        "root of chance": np.sqrt(chance),
+        name: sparse.from_cells(own, shape).sqrt() for name, own in zip(names, cells, strict=True)
     }
 
 
@@ -75,7 +75,7 @@ def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
 
 
 def _feature(block: Block, name: str) -> Array:
-    values = block.direct.get((KIND, name), np.zeros((1, 1), np.float32))
+    values = block.direct.matrix(KIND, name)
     return np.broadcast_to(values, (len(block.rows), len(block.columns)))
 
 
@@ -119,7 +119,7 @@ KIND = Kind(
     "reaction",
     reasons,
     direct=direct,
-    points_at=lambda features: features["strength"] ** 2,
+    points_at=lambda own: own("strength") ** 2,
     always_listed=True,
     comes_first=True,  # a cause says more than any company does
     context_place=1,

@@ -46,6 +46,12 @@ ANCESTORS = Resemblance(
 RESEMBLANCES = (
     Resemblance("term", _same_disease, "which has the same OMIM id"),
     ANCESTORS,
+    Resemblance(
+        "groups",
+        by_cosine(lambda side: sparse.hashed(one.split(" | ") for one in side.columns.lineages)),
+        "which Mondo puts in the same groups",
+        applies=lambda fitted: any(fitted.columns.lineages),
+    ),
     Resemblance("genes", by_cosine(_genes, idf=False), "whose related terms have the same genes"),
     Resemblance(
         "functions",
@@ -59,13 +65,13 @@ RESEMBLANCES = (
     ),
     Resemblance(
         "titles",
-        by_cosine(lambda side: disease_ngrams(side.columns, "names")),
+        by_cosine(lambda side: disease_ngrams(side.columns, "name")),
         "which has a similar name",
         reads_text=True,
     ),
     Resemblance(
         "texts",
-        by_cosine(lambda side: disease_ngrams(side.columns, "definitions")),
+        by_cosine(lambda side: disease_ngrams(side.columns, "definition")),
         "which is described in similar words",
         reads_text=True,
     ),

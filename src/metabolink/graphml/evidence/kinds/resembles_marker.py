@@ -1,7 +1,5 @@
 """The metabolite resembles a known marker of the disease in structure, class or name."""
 
-from zlib import crc32
-
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
@@ -18,14 +16,10 @@ _MOST_ALIKE = 0.99  # a higher similarity would be shown as 1.00, which reads as
 
 
 def _fragments_and_classes(side: Annotations) -> csr_array:
-    found = [
-        (row, crc32(f"{level} {name}".encode()) % sparse.BUCKETS)
-        for row, lineage in enumerate(side.rows.classes)
-        for level, name in enumerate(part.strip() for part in lineage.split("|"))
-        if name
-    ]
-    rows, columns = np.array(found, np.int64).reshape(-1, 2).T
-    classes = sparse.ones(rows, columns, (len(side.rows), sparse.BUCKETS))
+    classes = sparse.hashed(
+        (f"{level} {name}" for level, name in enumerate(lineage.split(" | ")) if name)
+        for lineage in side.rows.classes
+    )
     return csr_array(hstack([side.fingerprints, classes], format="csr"))
 
 

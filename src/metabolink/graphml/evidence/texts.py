@@ -1,0 +1,43 @@
+"""What is written about diseases, and the words by which such texts name metabolites."""
+
+import re
+
+from metabolink.graphml.data import Diseases, Metabolites
+from metabolink.names.mentions import Phrases, key
+
+_SYNONYM = 0.7  # how surely one means the metabolite, against 1 for its name
+_SHORTEST_KEY = 4  # letters; shorter ones are abbreviations, which mean many things
+_UNSAID = re.compile(r"^(?:\(?(?:D|L|DL|R|S)\)?-)+| ion$")  # texts say "lactate" and "chloride"
+
+
+def disease_texts(side: Diseases) -> list[dict[str, str]]:
+    """Each disease's own texts with those of its term, by their place."""
+
+    def of_one(n: int) -> dict[str, str]:
+        synonyms, definitions, terms = [side.synonyms[n]], [side.definitions[n]], side.all_terms
+        if (term := side.terms[n]) >= 0:
+            synonyms += terms.names[term], terms.synonyms[term]
+            definitions.append(terms.definitions[term])
+        return {
+            "name": side.names[n],
+            "synonyms": " | ".join(synonyms),
+            "definition": " | ".join(definitions),
+            "groups": side.lineages[n].partition(" | ")[2],
+        }
+
+    return side.remember("texts", lambda: [*map(of_one, range(len(side)))])
+
+
+def compound_phrases(side: Metabolites) -> tuple[Phrases, dict[str, dict[int, float]]]:
+    """The metabolites' names, and for each the rows that it may mean, with how surely."""
+
+    def find() -> tuple[Phrases, dict[str, dict[int, float]]]:
+        meanings: dict[str, dict[int, float]] = {}
+        for row, (name, synonyms) in enumerate(zip(side.names, side.synonyms, strict=True)):
+            own = dict.fromkeys(map(key, synonyms.split(" | ")), _SYNONYM)
+            for phrase, certainty in (own | {key(name): 1, key(_UNSAID.sub("", name)): 1}).items():
+                if len(phrase) >= _SHORTEST_KEY:
+                    meanings.setdefault(phrase, {})[row] = certainty
+        return Phrases(meanings), meanings
+
+    return side.remember("phrases", find)
