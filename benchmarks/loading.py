@@ -59,15 +59,17 @@ def write_tables(kg, contents):
 
 
 def usual(folder):
-    with no_database() as kg, kg.graph.session() as session:
-        theirs = timed(usual_loader.load, session, folder)
+    with no_database() as kg:
+        kg.start()
+        with kg.graph.session() as session:
+            theirs = timed(usual_loader.load, session, folder)
         count(kg)
     with no_database() as kg:
         ours = timed(kg.ingest, folder)
         count(kg)
     report("files to graph, new database", "the usual loader", theirs, ours)
     with no_database() as kg:
-        kg.status()
+        kg.start()
         ours = timed(kg.ingest, folder)
         count(kg)
     report("files to graph, running server", "the usual loader", theirs, ours)
@@ -78,7 +80,7 @@ def update(folder):
     with tempfile.NamedTemporaryFile() as other:
         later = {replace(load, path=Path(other.name)): changed(c) for load, c in contents.items()}
         with no_database() as kg:
-            kg.status()
+            kg.start()
             first = timed(write_tables, kg, contents)
             second = timed(write_tables, kg, later)
         report("1% changed", "a first load into the same server", first, second)
@@ -123,7 +125,7 @@ def biocypher(folder):
     )
     report("tables to graph, new database", "BioCypher", files + offline + start, ours)
     with no_database() as kg:
-        kg.status()
+        kg.start()
         ours = timed(write_tables, kg, contents)
     report("tables to graph, running server", "BioCypher", files + offline + start, ours)
 
