@@ -7,6 +7,7 @@ import pytest
 from synthetic import disease_data, ones
 
 from metabolink.graphml.evidence.reasons import all_reasons
+from metabolink.graphml.evidence.texts import diseases_that_may_mention
 from metabolink.graphml.models import make_model
 from metabolink.graphml.scoring import score_pairs
 from metabolink.names.mentions import Phrases, key
@@ -33,6 +34,14 @@ NAMES += ["Carnitine", "Uric acid", "Homovanillic acid"]
 def test_what_a_text_says_of_compounds(text, expected):
     name_of = {key(name): name for name in NAMES}
     assert {name_of[m.phrase]: m.change for m in Phrases(name_of).mentions(text)} == expected
+
+
+def test_only_the_texts_that_have_a_phrase_are_read_for_it():
+    columns = disease_data().columns
+    texts = ["with lactic acidosis", "glucose", "", "hyperkalemia", "low β-alanine"]
+    columns = replace(columns, definitions=[*texts, *[""] * (len(columns) - len(texts))])
+    phrases = {key(name) for name in ("Lactate", "Potassium", "β-Alanine", "Vitamin E.")}
+    assert list(diseases_that_may_mention(columns, phrases)) == [0, 3, 4]
 
 
 def named(data, **names):

@@ -53,9 +53,9 @@ class ScoredPairs:
         """These distinct, ordered rows and columns as new entities, or as positions in the core."""
         of_rows: Side | Array = self.model.core_rows_.searchsorted(rows)
         of_columns: Side | Array = self.column_positions[columns]
-        if self.has_new_rows:
-            of_rows = self.rows.take(rows)
-        if self.basis == "new_target":  # a side remembers what was worked out for it
+        if self.has_new_rows:  # a side remembers what was worked out for it
+            of_rows = self.rows if len(rows) == len(self.rows) else self.rows.take(rows)
+        if self.basis == "new_target":
             is_all = len(columns) == len(self.columns)
             of_columns = self.columns if is_all else self.columns.take(columns)
         return of_rows, of_columns

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar, cast
 
@@ -107,6 +107,11 @@ class Block(Remembering):
     @property
     def fitted_diseases(self) -> Diseases:
         return cast(Diseases, self.data.columns)
+
+    def of_columns(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """What depends on the columns and links alone. For all columns, each new row reuses it."""
+        is_kept = self.columns is self.data.columns and self.row_positions.max(initial=NEW) == NEW
+        return self.links.remember(key, compute) if is_kept else compute()
 
     @remembered
     def markers(self) -> csr_array:

@@ -9,7 +9,7 @@ from typing import cast
 import numpy as np
 from scipy.sparse import csr_array
 
-from metabolink.graphml.data import Array, Axis, Dataset, Diseases, Metabolites, Side
+from metabolink.graphml.data import Array, Axis, Dataset, Diseases, Metabolites, Remembering, Side
 from metabolink.graphml.evidence import sparse
 from metabolink.graphml.evidence.annotations import Annotations, fingerprints
 from metabolink.graphml.evidence.block import NEW, Block
@@ -44,14 +44,16 @@ class Knowledge:
         fitted = self.fitted
         if isinstance(rows, Side):
             if isinstance(columns, Side):
-                block = self.block(data, np.arange(1), columns)
-            else:
-                block = replace(Block.of(data), neighbours=self.neighbours).take(columns=columns)
-            block = replace(block, rows=rows, row_positions=np.full(len(rows), NEW))
-            asked = replace(fitted, rows=block.metabolites, columns=block.diseases)
-            asked.fingerprints = _fingerprints(block.metabolites)
-            block.neighbours["rows"] = self._neighbourhood(asked, "rows")
-            return replace(block, direct=self._direct(asked))
+                return self._with_new_rows(self.block(data, np.arange(1), columns), rows)
+            # Once new rows are scored against all columns, reasons and directions use that block.
+            widest: list[Block] = rows.remember(("widest block", self), list)
+            if widest:
+                return widest[0].take(columns=columns)
+            whole = replace(Block.of(data), neighbours=self.neighbours)
+            block = self._with_new_rows(whole.take(columns=columns), rows)
+            if block.columns is data.columns:
+                widest.append(block)
+            return block
         if isinstance(columns, Side):
             block = columns.remember(("block", self), lambda: self._of_new_columns(data, columns))
             return block.take(rows)
@@ -63,13 +65,23 @@ class Knowledge:
         asked.fingerprints = fitted.fingerprints[rows]
         return replace(block, direct=self._direct(asked))
 
+    def _with_new_rows(self, block: Block, rows: Side) -> Block:
+        block = replace(block, rows=rows, row_positions=np.full(len(rows), NEW))
+        asked = replace(self.fitted, rows=block.metabolites, columns=block.diseases)
+        asked.fingerprints = _fingerprints(block.metabolites)
+        near = dict(block.neighbours)
+        near["rows"] = self._neighbourhood(asked, "rows")
+        return replace(block, neighbours=near, direct=self._direct(asked))
+
     def _of_new_columns(self, data: Dataset, columns: Side) -> Block:
         asked = replace(self.fitted, columns=cast(Diseases, columns))
         direct = self._direct(asked)
         asked.candidates = _candidates(direct)
         near = dict(self.neighbours)
         near["columns"] = self._neighbourhood(asked, "columns")
-        return replace(Block.of(data, columns=columns), neighbours=near, direct=direct)
+        block = replace(Block.of(data, columns=columns), neighbours=near, direct=direct)
+        block.of_rows = data.remember(("of all rows", self), Remembering)  # for every new column
+        return block
 
     def by_structure_alone(self, block: Block) -> Block:
         """The same metabolites, as if only their SMILES were given."""

@@ -17,6 +17,7 @@ from metabolink.graphml.threads import thread_map
 BUCKETS = 262_139  # a prime; texts and fragments are hashed, so no vocabulary has to be stored
 NGRAM = 4
 ROWS_AT_ONCE = 256
+_FEW_ROWS = 16
 _PAIRS_AT_ONCE = 2000
 _GROUPS_FOR_EACH_KEPT = 4
 _HASH_BASE = 131
@@ -146,6 +147,8 @@ def in_both(matrix: csr_array, row: int, other: int) -> Array:
 
 def products(a: csr_array, b: csr_array) -> Array:
     """Every row of `a` times every row of `b`."""
+    if b.shape[0] <= _FEW_ROWS and a.shape[0] > ROWS_AT_ONCE:  # one pass over `a` will do
+        return np.ascontiguousarray(products(b, a).T)
     result = np.zeros((a.shape[0], b.shape[0]), np.float32)
 
     def fill(start: int) -> None:

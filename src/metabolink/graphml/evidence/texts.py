@@ -1,12 +1,17 @@
 """What is written about diseases, and the words by which such texts name metabolites."""
 
 import re
+from collections.abc import Collection, Iterable
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from metabolink.graphml.data import Diseases, Metabolites
 from metabolink.names.mentions import Phrases, key
 
 _SYNONYM = 0.7  # how surely one means the metabolite, against 1 for its name
 _SHORTEST_KEY = 4  # letters; shorter ones are abbreviations, which mean many things
+_FEW_PHRASES = 500
 _UNSAID = re.compile(r"^(?:\(?(?:D|L|DL|R|S)\)?-)+| ion$")  # texts say "lactate" and "chloride"
 
 
@@ -26,6 +31,19 @@ def disease_texts(side: Diseases) -> list[dict[str, str]]:
         }
 
     return side.remember("texts", lambda: [*map(of_one, range(len(side)))])
+
+
+def diseases_that_may_mention(side: Diseases, phrases: Collection[str]) -> Iterable[int]:
+    """All that do, and some more. For a few phrases, that is far quicker than reading each text."""
+    if not phrases:
+        return ()
+    if len(phrases) > min(len(side), _FEW_PHRASES):
+        return range(len(side))
+    keys = side.remember(
+        "keys", lambda: pa.array(key(" | ".join(own.values())) for own in disease_texts(side))
+    )
+    found = pc.match_substring_regex(keys, "|".join(map(re.escape, phrases)))
+    return list(pc.indices_nonzero(found).to_pylist())
 
 
 def compound_phrases(side: Metabolites) -> tuple[Phrases, dict[str, dict[int, float]]]:

@@ -31,8 +31,10 @@ def _counts(rows: Metabolites, columns: Diseases) -> Features:
 
 
 def from_neighbours(block: Block) -> Features:
-    links = block.links
-    column_weights = mean_weights(block.neighbours["columns"].overall, links.column_degrees > 0)
+    links, near = block.links, block.neighbours["columns"]
+    column_weights = block.of_columns(
+        ("weights", near), lambda: mean_weights(near.overall, links.column_degrees > 0)
+    )
     return {
         "neighbours of both": sparse.root(block.neighbours_targets @ column_weights.toarray().T),
         "neighbours' links": block.mean_of_neighbours(np.log1p(links.row_degrees))[:, None],

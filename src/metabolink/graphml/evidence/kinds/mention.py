@@ -11,7 +11,11 @@ from metabolink.graphml.evidence.annotations import Annotations
 from metabolink.graphml.evidence.block import Block
 from metabolink.graphml.evidence.kind import Features, Kind, Reason, Reasons
 from metabolink.graphml.evidence.kinds import name
-from metabolink.graphml.evidence.texts import compound_phrases, disease_texts
+from metabolink.graphml.evidence.texts import (
+    compound_phrases,
+    disease_texts,
+    diseases_that_may_mention,
+)
 from metabolink.names.mentions import Mention
 
 # A name says most, and a broader group's name least.
@@ -34,8 +38,8 @@ class _Found(NamedTuple):
 
 def _find(rows: Metabolites, columns: Diseases) -> Iterator[_Found]:
     phrases, meanings = compound_phrases(rows)
-    for column, texts in enumerate(disease_texts(columns)):
-        for place, text in texts.items():
+    for column in diseases_that_may_mention(columns, meanings):
+        for place, text in disease_texts(columns)[column].items():
             for mention in dict.fromkeys(phrases.mentions(text)):
                 for row, certainty in meanings[mention.phrase].items():
                     yield _Found(row, column, place, mention, certainty)

@@ -1,5 +1,6 @@
 """A gene of the disease blocks a reaction, which raises or lowers the metabolite."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -21,19 +22,22 @@ LEAST_RISE, LEAST_FALL = 0.1, 0.2
 # or none does.
 _EXPLAINED, _UNEXPLAINED = 0.25, 0.05
 
+_Expected = tuple[int, Effect, float]  # a column, its effect on a metabolite, and the link's chance
+
 
 def direct(pairs: Annotations) -> Features:
     all_genes = pairs.rows.all_genes
     if not all_genes.reactions.reactions:
         return {}
-    row_of = {metabolite: row for row, metabolite in enumerate(pairs.rows.ids)}
+    by_metabolite = pairs.columns.remember(
+        "effects", lambda: _by_metabolite(pairs.columns, all_genes)
+    )
     cells: list[dict[tuple[int, int], float]] = [{}, {}, {}, {}, {}]
     strength, raised, lowered, blocked, chance = cells
-    for column, effects in enumerate(_effects(pairs.columns, all_genes)):
-        chances = expected_chances(all_genes.reactions, effects)
-        for metabolite in effects.keys() & row_of.keys():
-            effect, at = effects[metabolite], (row_of[metabolite], column)
-            strength[at], chance[at] = effect.strength, chances.get(metabolite, 0)
+    for row, metabolite in enumerate(pairs.rows.ids):
+        for column, effect, expected in by_metabolite.get(metabolite, ()):
+            at = row, column
+            strength[at], chance[at] = effect.strength, expected
             if effect.sign:
                 (raised if effect.sign > 0 else lowered)[at] = effect.strength
             if len(effect.path) == 1:
@@ -85,6 +89,15 @@ def _effects(diseases: Diseases, all_genes: Genes) -> list[dict[str, Effect]]:
         disease_effects(all_genes.reactions, [all_genes.ids[g] for g in sparse.members(genes, n)])
         for n in range(len(diseases))
     ]
+
+
+def _by_metabolite(diseases: Diseases, all_genes: Genes) -> dict[str, list[_Expected]]:
+    found: dict[str, list[_Expected]] = defaultdict(list)
+    for column, effects in enumerate(_effects(diseases, all_genes)):
+        chances = expected_chances(all_genes.reactions, effects)
+        for metabolite, effect in effects.items():
+            found[metabolite].append((column, effect, chances.get(metabolite, 0)))
+    return found
 
 
 def _paths(block: Block, effect: Effect, row: int, column: int) -> Iterator[Path]:

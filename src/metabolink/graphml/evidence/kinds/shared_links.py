@@ -26,8 +26,11 @@ _REGRESSIONS = ((4, False), (30, False), (1, True))  # the ridge, and whether ro
 
 
 def of_neighbours(block: Block) -> Features:
-    squares = np.square(block.marker_cosine.T)
-    return {"neighbours": root(block.neighbours_targets @ ratio(squares, squares.sum(axis=0)))}
+    def weights() -> Array:
+        squares = np.square(block.marker_cosine.T)
+        return ratio(squares, squares.sum(axis=0))
+
+    return {"neighbours": root(block.neighbours_targets @ block.of_columns("votes", weights))}
 
 
 def paths(block: Block) -> Features:

@@ -72,9 +72,13 @@ def _in_texts(side: Diseases) -> list[dict[int, str]]:
 
 def _of_phenotypes(side: Diseases) -> csr_array:
     """Phenotypes x signs, for those that these diseases have."""
-    names, used = side.all_terms.phenotype_names, np.unique(side.phenotypes.indices)
-    own = _matrix(_signs_in(names[one]) for one in used.tolist())
-    return csr_array(sparse.ones(used, np.arange(len(used)), (len(names), len(used))) @ own)
+
+    def find() -> csr_array:
+        names, used = side.all_terms.phenotype_names, np.unique(side.phenotypes.indices)
+        own = _matrix(_signs_in(names[one]) for one in used.tolist())
+        return csr_array(sparse.ones(used, np.arange(len(used)), (len(names), len(used))) @ own)
+
+    return side.remember("signs of phenotypes", find)
 
 
 def direct(pairs: Annotations) -> Features:
