@@ -17,7 +17,7 @@ from metabolink.graphml.evidence.direct import Direct
 from metabolink.graphml.evidence.kinds import KINDS
 from metabolink.graphml.evidence.neighbours import Neighbourhood, Resemblance, neighbourhood
 from metabolink.graphml.tasks import DISEASE
-from metabolink.graphml.threads import thread_map
+from metabolink.graphml.threads import thread_map, together
 
 _CANDIDATES = 100  # metabolites that are kept for each disease
 _SMALL_SHARE = 0.25  # of all pairs: for fewer, only their own direct features are worked out
@@ -34,9 +34,14 @@ class Knowledge:
         rows, columns = cast(Metabolites, data.rows), cast(Diseases, data.columns)
         fitted = Annotations(rows, columns, rows, columns, _fingerprints(rows), csr_array((0, 0)))
         knowledge = cls(fitted, text, {})
-        fitted.candidates = _candidates(knowledge._all_direct())
-        knowledge.neighbours["rows"] = knowledge._neighbourhood(fitted, "rows")
-        knowledge.neighbours["columns"] = knowledge._neighbourhood(fitted, "columns")
+
+        def of_columns() -> Neighbourhood:  # mostly Python's work, while the rows' is NumPy's
+            fitted.candidates = _candidates(knowledge._all_direct())
+            return knowledge._neighbourhood(fitted, "columns")
+
+        knowledge.neighbours["columns"], knowledge.neighbours["rows"] = together(
+            of_columns, lambda: knowledge._neighbourhood(fitted, "rows")
+        )
         return knowledge
 
     def block(self, data: Dataset, rows: Side | Array, columns: Side | Array) -> Block:
