@@ -88,7 +88,7 @@ def test_a_cut_off_forget(clean, local_kg, sources, demo_files):
 
 
 @pytest.mark.parametrize(
-    "point", ["after storing blobs", "committing switching runs", "before sweeping blobs"]
+    "point", ["before switching runs", "committing switching runs", "before sweeping blobs"]
 )
 def test_a_training_that_is_cut_off_leaves_the_old_run_or_the_new(clean, local_kg, sources, point):
     local_kg.ingest(sources)

@@ -6,28 +6,36 @@ A blob is written first and referred to afterwards, by the `blob` property of a 
 
 import hashlib
 
+import pyarrow as pa
+
 from metabolink.errors import DatabaseError
 from metabolink.graph.connection import Graph
+from metabolink.graph.jobs import Job
 from metabolink.graph.writer import Writer
 
 CHUNK_BYTES = 1 << 20
-CHUNKS_PER_TRANSACTION = 16
+CHUNKS_PER_BATCH = 16
 
 
 def put(writer: Writer, contents: list[bytes]) -> list[str]:
     """Store each content under its digest, and return the digests."""
+    keys, job = prepare(contents)
+    for statement in job.statements:
+        writer.transact([statement])
+    return keys
+
+
+def prepare(contents: list[bytes]) -> tuple[list[str], Job]:
+    """The digests, and the job that stores each content under its own."""
     keys = [hashlib.sha256(content).hexdigest() for content in contents]
     chunks = [
-        [f"{key}/{offset:012}", content[offset : offset + CHUNK_BYTES]]
+        {"id": f"{key}/{offset:012}", "bytes": content[offset : offset + CHUNK_BYTES]}
         for key, content in zip(keys, contents, strict=True)
         for offset in range(0, len(content), CHUNK_BYTES)
     ]
-    for start in range(0, len(chunks), CHUNKS_PER_TRANSACTION):
-        writer.write(
-            "UNWIND $chunks AS c MERGE (b:_Blob {id: c[0]}) ON CREATE SET b.bytes = c[1]",
-            chunks=chunks[start : start + CHUNKS_PER_TRANSACTION],
-        )
-    return keys
+    query = "UNWIND $chunks AS c MERGE (b:_Blob {id: c.id}) ON CREATE SET b.bytes = c.bytes"
+    rows = pa.Table.from_pylist(chunks)
+    return keys, Job(rows, CHUNKS_PER_BATCH, lambda batch: (query, {"chunks": batch.to_pylist()}))
 
 
 def get(graph: Graph, key: str) -> bytes:

@@ -35,7 +35,13 @@ from metabolink.store.inputs import (
     link_sources,
     tasks_with_links,
 )
-from metabolink.store.links import Neighbours, NewLinks, rejected_pairs, scored_targets, write_back
+from metabolink.store.links import (
+    Neighbours,
+    RunContent,
+    rejected_pairs,
+    scored_targets,
+    write_back,
+)
 from metabolink.store.runs import METABOLITE_TOP, MODEL_VERSION, TARGET_TOP, Run, stored_runs
 from metabolink.store.sources import consistent_read, require_finished
 from metabolink.wording import call, option
@@ -96,9 +102,9 @@ def train(
         fitted = fit(tasks[0])
         for following in tasks[1:]:  # is fitted while the server commits the one before
             with second_thread() as beside:
-                links_to_write = _begin_links(fitted, beside)
+                content = _begin_content(fitted, beside)
                 upcoming = beside.submit(fit, following)
-                runs.append(_write(workspace.graph, fitted, links_to_write, None))
+                runs.append(_write(workspace.graph, fitted, content, None))
                 fitted = upcoming.result()
         return [*runs, store(workspace.graph, fitted)]
 
@@ -216,21 +222,23 @@ def _fit(
 def store(graph: Graph, fit: Fit, in_place_of: Run | None = None) -> Run:
     """As the latest run, or where `in_place_of` stood, unless that has been replaced meanwhile."""
     with one_blas_thread(), second_thread() as beside:
-        return _write(graph, fit, _begin_links(fit, beside), in_place_of)
+        return _write(graph, fit, _begin_content(fit, beside), in_place_of)
 
 
-def _begin_links(fit: Fit, beside: Executor) -> NewLinks:
-    """Each table is worked out while the server writes the model, or the table before."""
+def _begin_content(fit: Fit, beside: Executor) -> RunContent:
+    """Each part is worked out while the server writes the ones before."""
     data = fit.model.data_
 
     def nearest(axis: Axis) -> Neighbours:
         return neighbours(data, axis, _as_many_as_fit(NEIGHBOURS, len(data.side(axis))))
 
     predicted = beside.map(BestPairs.table, fit.best.parts())
-    return NewLinks(predicted, beside.map(nearest, ("rows", "columns")))
+    similar = beside.map(nearest, ("rows", "columns"))
+    model = beside.submit(lambda: blobs.prepare([dump_model(fit.model)]))
+    return RunContent(predicted, similar, model)
 
 
-def _write(graph: Graph, fit: Fit, links: NewLinks, in_place_of: Run | None) -> Run:
+def _write(graph: Graph, fit: Fit, content: RunContent, in_place_of: Run | None) -> Run:
     run = fit.run
     with writing(graph) as writer, progress(f"Writing {run.predicted_links:,} predicted links"):
         require_finished(graph)
@@ -241,8 +249,7 @@ def _write(graph: Graph, fit: Fit, links: NewLinks, in_place_of: Run | None) -> 
             return run
         latest = max((other.sequence for other in runs), default=0)
         sequence = in_place_of.sequence if in_place_of else latest + 1
-        run = replace(run, sequence=sequence, blob=blobs.put(writer, [dump_model(fit.model)])[0])
-        write_back(writer, run, links)
+        run = write_back(writer, replace(run, sequence=sequence), content)
         blobs.sweep(writer)
     return run
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
+from concurrent.futures import Future
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -41,11 +42,12 @@ CREATE (r:Run) SET r = $run, r.name = $name
 """
 
 
-class NewLinks(NamedTuple):
-    """A run's links. A table is taken only once the server has been sent the one before."""
+class RunContent(NamedTuple):
+    """Each part is taken only once the server has been sent the one before."""
 
     predicted: Iterable[pa.Table]
     neighbours: Iterable[Neighbours]  # of the rows, then of the columns
+    model: Future[tuple[list[str], Job]]  # from `blobs.prepare`
 
 
 def known_link_rows(graph: Graph, task: str, chosen: Sequence[str]) -> list[Record]:
@@ -118,8 +120,8 @@ def scored_targets(graph: Graph, run: Run) -> set[str]:
     return {target for (target,) in graph.read(query, run=run.id)}
 
 
-def write_back(writer: Writer, run: Run, links: NewLinks) -> None:
-    """Put the run in place of the last of its task and model."""
+def write_back(writer: Writer, run: Run, content: RunContent) -> Run:
+    """Put the run in place of the last of its task and model. Returns it with its `blob`."""
     task = TASKS[run.task]
     # Links that name no run of this task are the user's own, and stay.
     earlier = "WHERE r.run STARTS WITH $prefix AND r.run <> $run"
@@ -130,11 +132,19 @@ def write_back(writer: Writer, run: Run, links: NewLinks) -> None:
 
     def new() -> Iterator[Job]:
         kind = LinkKind(task.row_label, "PREDICTED", task.target_label)
-        for table in links.predicted:
+        for table in content.predicted:
             yield create_links(kind, table, {"model": run.model, "run": run.id})
-        for label, (similarity, table) in zip(labels, links.neighbours, strict=True):
+        for label, (similarity, table) in zip(labels, content.neighbours, strict=True):
             kind = LinkKind(label, "SIMILAR_TO", label)
             yield create_links(kind, table, {"kind": similarity, "run": run.id})
+        yield content.model.result()[1]
 
-    switch = (_REPLACE_RUN, {"run": asdict(run), "name": f"{run.task} {run.model}"})
-    replace_links(writer, old, new(), switch)
+    def whole() -> Run:
+        [blob], _ = content.model.result()
+        return replace(run, blob=blob)
+
+    name = f"{run.task} {run.model}"
+    replace_links(
+        writer, old, new(), lambda: (_REPLACE_RUN, {"run": asdict(whole()), "name": name})
+    )
+    return whole()
