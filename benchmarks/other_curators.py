@@ -25,7 +25,8 @@ from metabolink.store.inputs import known_links
 from metabolink.store.mappings import twins_in_graph
 
 CURATORS = ("hpo-annotations", "diem")
-PLAIN = "evidence, plain"  # without reactions, phenotypes, and the genes that come with them
+PLAIN = "evidence, plain"  # without what Mondo, HPO and Human-GEM say of a disease
+UNDESCRIBED = dict.fromkeys(("genes", "phenotypes", "synonyms", "definitions", "lineages"))
 # Routine chemistry, which says little about a particular enzyme.
 ROUTINE = {
     *("Cholesterol", "D-Glucose", "Phosphate", "Potassium"),
@@ -71,6 +72,7 @@ def figures(pairs, links):
         hits.append(sum(rank <= 10 for rank in ranks) / len(metabolites))
         reciprocal.append(sum(1 / rank for rank in ranks) / len(metabolites))
     counts = {"links": sum(map(len, links.values())), "diseases": len(links)}
+    counts["no_candidate"] = sum(one not in row for own in links.values() for one in own)
     error = np.std(reciprocal, ddof=1) / np.sqrt(len(links))
     return counts | {"hits@10": np.mean(hits), "mrr": np.mean(reciprocal), "mrr_se": error}
 
@@ -83,8 +85,8 @@ def fit(name, data, new_diseases):
     if name == PLAIN:
         genes = replace(data.rows.all_genes, reactions=Reactions())
         data.rows = replace(data.rows, all_genes=genes)
-        data.columns = replace(data.columns, genes=None, phenotypes=None)
-        new_diseases = replace(new_diseases, genes=None, phenotypes=None)
+        data.columns = replace(data.columns, **UNDESCRIBED)
+        new_diseases = replace(new_diseases, **UNDESCRIBED)
     return model.fit(data), new_diseases
 
 
