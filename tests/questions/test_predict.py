@@ -110,8 +110,8 @@ def test_near_copies_share_a_row_and_leave_room_for_other_ideas():
 
 
 def test_the_best_overall_name_each_metabolite_once(demo_kg):
-    names = demo_kg.predict(top=20, merge_near_copies=True)["metabolite"]
-    assert len(names) == names.nunique() == 20 > demo_kg.predict(top=20)["metabolite"].nunique()
+    names = demo_kg.predict(top=40, merge_near_copies=True)["metabolite"]
+    assert len(names) == names.nunique() == 40 > demo_kg.predict(top=40)["metabolite"].nunique()
 
 
 def test_a_prediction_says_which_way_and_by_which_reaction(demo_kg):
