@@ -2,6 +2,7 @@
 
 import os
 import sys
+from zipfile import ZipFile
 
 import pytest
 
@@ -41,3 +42,15 @@ def test_copied_jars_get_a_new_archive_in_place_of_the_old(jars):
     new = archive_by(WRITES, jars)
     assert new != old
     assert list(jars.parent.glob("*.jsa")) == [new]
+
+
+def test_a_signed_jar_keeps_all_but_its_signature(jars):
+    jar = jars / "org.eclipse.collections.api.jar"
+    kept = ["LICENSE.txt", "META-INF/services/Factory", "org/Bag.class"]
+    with ZipFile(jar, "w") as signed:
+        for name in ["META-INF/MANIFEST.MF", "META-INF/A.SF", "META-INF/A.RSA", *kept]:
+            signed.writestr(name, name)
+    archive = archive_by(WRITES, jars)
+    with ZipFile(jar) as plain:
+        assert [plain.read(name).decode() for name in plain.namelist()] == kept
+    assert archive.exists() and archive_by(FAILS_HALFWAY, jars) == archive
