@@ -88,7 +88,7 @@ def _extract(
         axes, known, edits = together(
             lambda: sides.no_metabolites(graph) if TASKS[task].annotated else None,
             lambda: _link_records(graph, task, links, excluded),
-            lambda: describe_edits(graph),
+            lambda: graph.until_next_commit("edits", lambda: describe_edits(graph)),
         )
         if edits:
             only = f"Here, a link counts only if its `source` is {' or '.join(sources)}."

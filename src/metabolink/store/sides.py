@@ -7,7 +7,7 @@ from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
@@ -43,8 +43,7 @@ RETURN [t.id, {_texts("t.alt_ids")}] ORDER BY t.id
 _TERMS = f"""
 MATCH (t:DiseaseTerm) WHERE {has_id("t")} AND coalesce(t.sources, []) <> ['ctd-chemicals']
 RETURN [t.id, {name_of("t")}, {_texts("t.synonyms")},
-    {_text("t.definition")}, {_texts("t.alt_ids")},
-    COLLECT {{ MATCH (t)-[:IS_A*]->(a) RETURN DISTINCT a.id }},
+    {_text("t.definition")}, {_texts("t.alt_ids")}, [(t)-[:IS_A]->(parent) | parent.id],
     [(t)<-[r:IMPLICATED_IN]-(g) WHERE r.direct_evidence IS NOT NULL | g.id],
     coalesce(toIntegerOrNull(t.gene_pair_count), 0), COUNT {{ (t)<-[:INVOLVED_IN]-() }}]
 ORDER BY t.id
@@ -133,12 +132,12 @@ def genes(graph: Graph) -> Genes:
 
 def terms(graph: Graph, all_genes: Genes) -> Terms:
     records = _rows(graph, _TERMS)
-    ids, names, synonyms, definitions, alt_ids, ancestors, curated, gene_pairs, go_pairs = (
+    ids, names, synonyms, definitions, alt_ids, parents, curated, gene_pairs, go_pairs = (
         map(list, zip(*records, strict=True)) if records else ([] for _ in range(9))
     )
     position = positions(ids)
     # What CTD says of an alternative id, it says of the term that lists that id.
-    outside = {term for term, above in zip(ids, ancestors, strict=True) if not above}
+    outside = {term for term, above in zip(ids, parents, strict=True) if not above}
     primary = position | {
         alt: position[term]
         for term, alts in zip(ids, alt_ids, strict=True)
@@ -156,14 +155,20 @@ def terms(graph: Graph, all_genes: Genes) -> Terms:
         names=names,
         synonyms=_joined(synonyms),
         definitions=definitions,
-        ancestors=membership(
-            [[t, *a] for t, a in zip(ids, ancestors, strict=True)], position, len(ids)
-        ),
+        ancestors=_with_all_above(membership(parents, position, len(ids))),
         genes=term_genes.sorted_indices(),
         own_counts={kind: np.asarray(own, np.float64) for kind, own in counts.items() if own.any()},
         phenotype_ids=[one for one, _ in phenotypes],
         phenotype_names=[name for _, name in phenotypes],
     )
+
+
+def _with_all_above(parents: csr_array) -> csr_array:
+    """Each term itself and its ancestors. Cypher would walk every path, which takes far longer."""
+    reached = csr_array(eye_array(parents.shape[0], dtype=np.float32))
+    while (further := (reached + reached @ parents).sign()).nnz > reached.nnz:
+        reached = further
+    return reached.sorted_indices()
 
 
 def no_metabolites(graph: Graph) -> Metabolites:
