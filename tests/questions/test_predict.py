@@ -128,6 +128,12 @@ def test_a_gene_stands_for_its_defect(demo_kg):
     assert set(rows["target"]) == {"HPD defect"}
 
 
+def test_a_genes_rows_are_not_called_new_and_lead_to_its_known_markers(demo_kg):
+    notes = " ".join(demo_kg.predict(gene="PAH").attrs["notes"])
+    assert "New means" not in notes and "predict(disease='PAH', known=True)" in notes
+    assert demo_kg.predict(disease="PAH", known=True)["known"].any()
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

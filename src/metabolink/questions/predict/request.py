@@ -15,6 +15,7 @@ from metabolink.questions.predict.stored import Question, Row, found_in, stored_
 from metabolink.questions.predict.tested_pairs import with_tested
 from metabolink.questions.workspace import Workspace
 from metabolink.store.links import rejected_pairs
+from metabolink.store.mappings import diseases_of_gene
 from metabolink.store.runs import METABOLITE_TOP, Run, find_run, trained_tasks
 from metabolink.store.support import target_identities, with_support
 from metabolink.wording import call, counted, option
@@ -121,6 +122,9 @@ def predict(workspace: Workspace, request: Request) -> list[Row]:
         note(_why_none(request, compound, allowed))
     if runs[0].excluded and any(row["basis"] == "new_target" for row in rows):
         note(f"This run left out {'; '.join(runs[0].excluded)}, whose links count as new here.")
+    if request.gene is not None and (gene := targets[0]):
+        note(_about_gene(graph, gene.id))
+        return rows
     return _with_notes(rows, runs)
 
 
@@ -215,6 +219,13 @@ def _runs(graph: Graph, request: Request, about: Found | None) -> list[Run]:
         trained = trained_tasks(graph, request.model)
         tasks = [task for task in TASKS if task in trained and not request.biospecimen]
     return [find_run(graph, task, request.model) for task in tasks or [DISEASE.name]]
+
+
+def _about_gene(graph: Graph, symbol: str) -> str:
+    message = f"Scored by evidence, roughly: what a defect of {symbol} should change, known or not."
+    if diseases_of_gene(graph, symbol):
+        message += f"\nFor what patients have: {call('predict', disease=symbol, known=True)}"
+    return message
 
 
 def _with_notes(rows: list[Row], runs: list[Run]) -> list[Row]:
