@@ -56,7 +56,8 @@ def test_what_was_measured_is_the_universe(demo_kg):
         for measured in (ALTERED, ALTERED + OTHERS)
     )
     assert wide["fdr"] < 0.1 < narrow["fdr"]
-    assert narrow["score"] < wide["score"]
+    assert narrow["rank"] == wide["rank"] == 1
+    assert narrow["score"] == pytest.approx(wide["score"], abs=1)
 
 
 def test_random_panels_from_one_platform_give_no_hits(demo_kg):

@@ -105,6 +105,29 @@ def test_shuffled_values_seldom_beat_chance_and_a_whole_pattern_does(world, meas
     assert world.sample({"Filler ba": 2}).attrs["notes"][0].startswith("No disease beats chance")
 
 
+@pytest.mark.parametrize("others", [0, 1, 32])
+def test_abnormal_values_alone_rank_as_they_do_among_normal_ones(world, measured_names, others):
+    z = {"Citrulline": -6, "Ammonia": 9, "Orotic acid": 7, "Phenylalanine": 2.5}
+    z |= dict.fromkeys(measured_names[8 : 8 + others], 4)
+    alone = world.ask(pd.Series(z, name="P1"), values="z").query("kind == 'disease'")
+    assert alone["target_id"].iloc[0] == "cit-down"
+    assert alone["score"].iloc[0] > 2 * alone["score"].iloc[1]
+    if others < 2:
+        among = world.sample(z)
+        assert among.index[0] == "cit-down"
+        assert alone["score"].iloc[0] == pytest.approx(among["score"].iloc[0], rel=0.1)
+
+
+def test_abnormal_values_alone_do_not_beat_chance_by_being_abnormal(world, measured_names):
+    random = np.random.default_rng(0)
+    values = random.choice([-1, 1, 1], (8, 300)) * random.uniform(3, 15, (8, 300))
+    table = pd.DataFrame(values, measured_names[:8]).add_prefix("s")
+    rows = world.ask(table, sample=["all"], values="z", top=1).query("kind == 'disease'")
+    assert (rows["fdr"] <= 0.05).mean() <= 0.07
+    notes = world.ask(pd.Series({"Phenylalanine": 12}), values="z").attrs["notes"]
+    assert notes[0].startswith("Nearly every value is abnormal")
+
+
 def test_a_sample_is_ranked_alike_alone_and_among_others(world, measured_names):
     table = pd.DataFrame(np.random.default_rng(1).standard_t(2, (48, 3)), measured_names, [*"abc"])
     alone, among = (world.ask(table, sample=[which], values="z") for which in ("b", "all"))

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from metabolink.graphml.data import Array
-from metabolink.graphml.panel.standardize import spread_about_zero
+from metabolink.graphml.panel.standardize import FEWEST_FOR_SPREAD, spread_about_zero
 from metabolink.graphml.panel.statistics import average_ranks
 
 ALTERED_Z = 2.0  # from here on, a value is called raised or lowered
@@ -22,6 +22,8 @@ GAIN = 7.0  # of the evidence against the prior
 RANK_POWER = 0.25  # a sample's largest deviations are nearest to its cause
 RATIO_SCALE = 0.7  # the difference of two independent z-scores has a spread of 1 / 0.7
 MOST_AGAINST = 1.0  # treatment can bring every marker back to normal
+USUALLY_ALTERED = 0.1  # the share of a whole screen's values
+FEWEST_NORMAL = 0.1  # a table with a smaller share of normal values has had them left out
 
 FIRST_SHUFFLES = 24
 MORE_SHUFFLES = 175  # for a sample whose best rate is below `WORTH_MORE_SHUFFLES` after the first
@@ -43,9 +45,15 @@ class Profiles:
     prior: Array
 
 
+def lacks_normal_values(z: Array) -> Array:
+    """For each sample, whether only its abnormal results seem to have been given."""
+    normal, given = (np.abs(z) < ALTERED_Z).sum(axis=0), np.isfinite(z).sum(axis=0)
+    return np.asarray(normal < FEWEST_NORMAL * given)
+
+
 def rescaled(z: Array) -> Array:
     """A sample whose values scatter more widely than z-scores should is narrowed to fit."""
-    narrowed: Array = z / np.fmax(1, spread_about_zero(z))
+    narrowed: Array = z / np.where(lacks_normal_values(z), 1, np.fmax(1, spread_about_zero(z)))
     return narrowed
 
 
@@ -62,6 +70,18 @@ def signed_evidence(z: Array) -> Array:
             ranks = average_ranks(-sizes)
             evidence[beyond, sample] = sign * np.log(sizes) * ranks**-RANK_POWER
     return evidence
+
+
+def _screen_size(z: Array) -> float:
+    """Among how many values chance would spread one sample's evidence.
+
+    A few results, or only abnormal ones, were picked from a larger screen. Taken as the whole,
+    they would make it usual to be abnormal, and chance would cancel all support.
+    """
+    given = int(np.isfinite(z).sum())
+    if given >= FEWEST_FOR_SPREAD and not lacks_normal_values(z):
+        return given
+    return max(given, int((np.abs(z) >= ALTERED_Z).sum()) / USUALLY_ALTERED)
 
 
 class SampleScorer:
@@ -86,7 +106,7 @@ class SampleScorer:
         self._if_normal = (profiles.penalties @ np.tile(above, 2))[:, None]
         self._baseline = profiles.prior.astype(np.float32)[:, None]
         if is_complete and len(self._measured):
-            means = [np.maximum(s * evidence[self._measured], 0).mean() for s in (1, -1)]
+            means = [np.maximum(s * evidence, 0).sum() / _screen_size(z) for s in (1, -1)]
             by_chance = profiles.weights @ np.outer(means, self.has_value).ravel()
             self._baseline = self._baseline - GAIN * by_chance[:, None]
 

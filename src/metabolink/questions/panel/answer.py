@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from metabolink.errors import ChoiceError, InputError
+from metabolink.graphml.panel.scoring import lacks_normal_values
 from metabolink.graphml.threads import together
 from metabolink.names.signs import parse_fluid
 from metabolink.questions.panel import diagnoses, groups, reading, sets, verdicts
@@ -191,6 +192,11 @@ def _headline(findings: Findings, passing: list[int], has_rows: bool) -> str:
         return (
             "No p-values, since what was measured is not known. "
             f"Give {option('background')}, or {option('where')}."
+        )
+    if not any(passing) and lacks_normal_values(findings.z).all():
+        return (
+            "Nearly every value is abnormal, so chance cannot be ruled out. The ranking does not "
+            "need the normal results, but the p-values do."
         )
     if not any(passing):
         return (
