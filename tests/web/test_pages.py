@@ -104,6 +104,18 @@ def test_a_correction_is_shown_and_can_be_taken_back(demo):
     assert saved(valine="") == {"leucine": "L-Isoleucine", "valine": "L-Valine", "peak 17": ""}
 
 
+def test_a_dropped_files_numbers_are_read_or_asked_about(demo):
+    def ranking(heading, **asked):
+        content = f"Metabolite,{heading}\nphenylalanine,9\nleucine,0.1\nvaline,0\n".encode()
+        upload = demo.post("/panel", files={"file": ("one.csv", content)})
+        return demo.get(f"{upload.url}/ranking", params=asked)
+
+    assert table_of(ranking("z", download="diseases"))[0]["target"] == "Phenylketonuria"
+    assert "Kind of values (needed)" in text_of(ranking("P1"))
+    as_list = ranking("P1", values="list", download="diseases")
+    assert table_of(as_list)[0]["target"] == "Maple syrup urine disease"
+
+
 def test_groups_never_name_a_file_on_the_machine(demo, tmp_path):
     (groups := tmp_path / "groups.csv").write_text("sample,group\nP1,private\n")
     upload = demo.post("/panel", files={"file": ("z.csv", b"Metabolite,P1\nurea,3\nvaline,1\n")})

@@ -23,8 +23,9 @@ task_argument = click.argument(
 )
 values_option = click.option(
     "--values",
-    type=click.Choice(["z", "log", "raw"], case_sensitive=False),
-    help="What a table's values are. Default: asked for, unless the file leaves no doubt.",
+    type=click.Choice(["z", "log", "raw", "list"], case_sensitive=False),
+    help="What a table's values are; list reads only its names. "
+    "Default: asked for, unless the file leaves no doubt.",
 )
 biospecimen_option = click.option(
     "--biospecimen", metavar="FLUID", help="Of the samples. Default: as the file says, or blood."

@@ -50,7 +50,7 @@ class Panel(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     sample: str | None = None
-    values: Literal["z", "log", "raw"] | None = None
+    values: Literal["z", "log", "raw", "list"] | None = None
     groups: str | None = None
     control: str | None = None
     case: str | None = None

@@ -13,7 +13,7 @@ from metabolink.errors import ChoiceError, InputError
 from metabolink.graphml.panel.scoring import lacks_normal_values
 from metabolink.graphml.threads import together
 from metabolink.names.signs import parse_fluid
-from metabolink.questions.panel import diagnoses, groups, reading, sets, verdicts
+from metabolink.questions.panel import diagnoses, groups, reading, results, sets, verdicts
 from metabolink.questions.panel.diagnoses import Diagnosed
 from metabolink.questions.panel.facts import Facts
 from metabolink.questions.panel.findings import Findings
@@ -109,6 +109,8 @@ def prepare(facts: Facts, question: Question) -> Prepared:
             notes += diagnosed.notes
             controls = diagnosed.is_control(table.samples)
         table = from_samples(table, options, fluid, controls)
+    else:
+        results.require_read(table, str(question.source))
     if question.biospecimen is None and table.effect is not None:
         notes.append(f"Taken to be {fluid}. For another fluid, give {option('biospecimen')}.")
     extras |= {"fluid": fluid, "unit": table.unit if table.effect is not None else None}

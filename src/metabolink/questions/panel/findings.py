@@ -4,20 +4,14 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from metabolink.errors import ChoiceError, InputError
-from metabolink.formats.cells import tidy_rows
-from metabolink.formats.sheet import Sheet
-from metabolink.formats.where import select
 from metabolink.graphml.data import Array
 from metabolink.graphml.panel.scoring import ALTERED_Z
 from metabolink.graphml.panel.standardize import log2_values, spread_about_zero
-from metabolink.questions.panel.entries import HEADINGS, Entry, read_entries
-from metabolink.questions.panel.layouts import CountKnown
-from metabolink.questions.panel.measurements import parse_cells
+from metabolink.questions.panel.entries import Entry
 from metabolink.questions.panel.options import VALUE_KINDS, Reading
 from metabolink.wording import counted, on_lines, option
 
@@ -28,6 +22,7 @@ MOST_OF_ONE_PERSON = 40  # a longer list of altered entries is taken for a study
 LEAST_SPREAD = 0.15  # of log fold changes that are only noise
 LARGEST_IN_SHORT_TABLE = 10.0  # what its largest effect counts as, at most
 
+DIRECTION = "direction"  # the unit of effects that are 1, -1 or 0
 Z_WORD = re.compile(r"(?<![a-z/])(z|z.?scores?|sds)(?![a-z])", re.IGNORECASE)
 
 
@@ -45,52 +40,11 @@ class Findings:
     is_study: bool = False  # of groups, and not of one person
     is_calibrated: bool = False  # whether `z` already allows for how widely the values scatter
     headings: list[str] = field(default_factory=list)  # of a table of results
+    unread: list[str] = field(default_factory=list)  # columns whose numbers would be dropped
     notes: list[str] = field(default_factory=list)
 
 
-def from_names(names: list[Any]) -> Findings:
-    rows = tidy_rows((line, [name]) for line, name in enumerate(names, 1))
-    entries = [Entry(line, name) for line, [name] in rows]
-    return _listed(entries, [True] * len(entries), has_background=False)
-
-
-def from_results(sheet: Sheet, reading: Reading, count_known: CountKnown) -> Findings:
-    """From a list, or a table with a row for each metabolite and perhaps its effect."""
-    entries, columns = read_entries(sheet, reading.column)
-    selection = select(sheet, reading.where)
-    lines = {row.line for row in selection.rows}
-    named = [entry for entry in entries if entry.name]
-    if not any(entry.line in lines for entry in named):
-        raise InputError(f"{sheet.name} names no metabolite. {sheet.describe_columns()}")
-
-    notes, heading = list(sheet.notes), sheet.header[columns[-1]]
-    if reading.column is None and not sheet.is_under(columns[0], HEADINGS):
-        if len(sheet.header) > 1:
-            notes.append(
-                f"Names are read from column {columns[-1] + 1}. For another: {option('column')}"
-            )
-        if heading and sheet.header_line and reading.where is None and reading.effect is None:
-            if count_known([heading]):
-                named.insert(0, Entry(sheet.header_line, heading))
-                lines.add(sheet.header_line)
-            else:
-                notes.append(f"Line {sheet.header_line} is taken for the header.")
-    used = {*columns, *selection.columns}
-    used |= set() if reading.effect is None else {sheet.column(reading.effect)}
-    notes += [*sheet.unused_note(used), *selection.notes]
-    if unnamed := [entry.line for entry in entries if not entry.name]:
-        notes.append(f"Left out, with no metabolite: {on_lines(unnamed)}.")
-
-    found = _listed(named, [entry.line in lines for entry in named], reading.where is not None)
-    found.headings = list(filter(None, sheet.header))
-    found.notes = notes + found.notes
-    if reading.effect is not None:
-        has_name = [bool(entry.name) for entry in entries]
-        _add_effects(found, _effects(sheet, reading.effect)[has_name], reading)
-    return found
-
-
-def _listed(entries: list[Entry], is_altered: list[bool], has_background: bool) -> Findings:
+def listed(entries: list[Entry], is_altered: list[bool], has_background: bool) -> Findings:
     altered = np.array(is_altered, bool)[:, None]
     found = Findings(
         entries, LISTED_Z * altered, altered, has_background=has_background, is_calibrated=True
@@ -121,21 +75,17 @@ def with_background(found: Findings, background: list[Entry]) -> Findings:
     return found
 
 
-def _effects(sheet: Sheet, heading: str) -> Array:
-    column = sheet.column(heading)
-    numbers, _, is_text = parse_cells(sheet.name, np.array(sheet.cells(column), dtype=object))
-    if is_text.any():
-        line, cells = sheet.rows[int(is_text.argmax())]
-        raise InputError(
-            f"{sheet.name}, line {line}: {sheet.header[column]} is {cells[column]!r}. Put a "
-            "number there, or leave the cell empty."
-        )
-    if np.isnan(numbers).all():
-        raise InputError(f"{sheet.name} has no number under {sheet.header[column]!r}.")
-    return numbers
+def add_signs(found: Findings, signs: Array) -> None:
+    """For entries that are only known to be raised, lowered or normal."""
+    found.effect, found.unit = signs[:, None] * found.altered + 0.0, DIRECTION  # no -0.0
+    found.z, found.altered = LISTED_Z * found.effect, np.abs(found.effect) > 0
+    found.has_background |= bool((signs == 0).any())
+    found.is_study = found.altered.sum() > MOST_OF_ONE_PERSON
+    raised, lowered = (int((found.effect == sign).sum()) for sign in (1, -1))
+    found.notes.append(f"Read the directions: {raised:,} raised and {lowered:,} lowered.")
 
 
-def _add_effects(found: Findings, effects: Array, reading: Reading) -> None:
+def add_effects(found: Findings, effects: Array, reading: Reading) -> None:
     heading = reading.effect or ""
     kind = reading.values or _kind_of_effects(effects, heading)
     if kind == "raw":

@@ -23,7 +23,8 @@ MANY_SAMPLES = 8
 NUMBERED_SAMPLES = 3  # where their headings differ only in a number
 
 _SURE_HEADINGS = set(HEADINGS) - {"id", "name"}
-_VALUE_HEADINGS = ("value", "concentration", "result", "z", "z score", "intensity", "area")
+VALUE_HEADINGS = ("value", "concentration", "result", "z", "z score", "intensity", "area")
+Z_HEADING = re.compile(r"(.*[ _(])?(z.?scores?|z.?values?|sds)\b.*|z", re.IGNORECASE)
 # Columns of numbers that describe a metabolite, and are no sample.
 _ANNOTATION = re.compile(
     r"(comp|chem|chemical|lib|row|feature|peak|other|alignment)_?id|(\w+_)?sortorder|index|no"
@@ -31,7 +32,7 @@ _ANNOTATION = re.compile(
     r"|molecular_weight|charge|taxid|reliability|chemical_shift|database_version|type"
     r"|search_engine\w*|smallmolecule_\w+|l?lo[dq]|uloq|chemspider|msi_level"
 )
-_STATISTIC = re.compile(
+STATISTIC = re.compile(
     r"^([pq]|fc|beta)$|(?<![a-z0-9])(fdr|vip|[pq].?(val|adj)|log2?.?fc|fold.?change)",
     re.IGNORECASE,
 )
@@ -57,7 +58,7 @@ def read_columns(
     sheet: Sheet, column: str | None, attribute_names: Collection[str], is_expected: bool
 ) -> Measurements | None:
     """A table with a column for each sample. Unless that `is_expected`, it has to look so."""
-    columns = _sample_columns(sheet, naming_columns(sheet, column))
+    columns = sample_columns(sheet, naming_columns(sheet, column))
     if columns and (is_expected or _are_samples([sheet.header[n] for n in columns])):
         return from_metabolite_rows(sheet, columns, column, attribute_names)
     return None
@@ -97,8 +98,8 @@ def from_sample_rows(sheet: Sheet, attribute_names: Collection[str] = ()) -> Mea
 def _from_long(sheet: Sheet, column: str | None, samples: int) -> Measurements:
     """A row for each sample and metabolite, as laboratory systems export them."""
     entries, naming_at = read_entries(sheet, column)
-    numeric = _sample_columns(sheet, [*naming_at, samples])
-    values = [n for n in numeric if sheet.is_under(n, _VALUE_HEADINGS)] or numeric
+    numeric = sample_columns(sheet, [*naming_at, samples])
+    values = [n for n in numeric if sheet.is_under(n, VALUE_HEADINGS)] or numeric
     if len(values) != 1:
         found = [sheet.header[n] for n in values]
         raise InputError(
@@ -158,7 +159,7 @@ def _is_long(sheet: Sheet, samples: int, names: int) -> bool:
     return len(pairs) > len(set(sheet.cells(names)))
 
 
-def _sample_columns(sheet: Sheet, used: Collection[int]) -> list[int]:
+def sample_columns(sheet: Sheet, used: Collection[int]) -> list[int]:
     """The columns that could each hold a sample, where the metabolites are the rows."""
     return [
         n
@@ -172,7 +173,7 @@ def _sample_columns(sheet: Sheet, used: Collection[int]) -> list[int]:
 
 
 def _are_samples(headings: list[str]) -> bool:
-    if any(map(_STATISTIC.search, headings)):
+    if any(map(STATISTIC.search, headings)):
         return False
     stems = Counter(re.sub(r"\d+", "0", heading) for heading in headings if heading)
     return len(headings) >= MANY_SAMPLES or max(stems.values(), default=0) >= NUMBERED_SAMPLES

@@ -10,6 +10,7 @@ from metabolink.formats.grid import TableSource
 from metabolink.wording import option
 
 VALUE_KINDS = ("z", "log", "raw")
+AS_LIST = "list"  # in place of a kind of values: only the names are read
 ALL_SAMPLES = "all"
 
 Source = TableSource | list[Any]
@@ -36,9 +37,16 @@ class Reading:
     diagnoses: TableSource | None = None
 
     def __post_init__(self) -> None:
-        if self.values not in (None, *VALUE_KINDS):
+        if self.values not in (None, *VALUE_KINDS, AS_LIST):
             raise ChoiceError(
-                f"{option('values')} is z, log or raw, not {self.values!r}.", "values", VALUE_KINDS
+                f"{option('values')} is z, log, raw or list, not {self.values!r}.",
+                "values",
+                (*VALUE_KINDS, AS_LIST),
+            )
+        if self.values == AS_LIST and (others := self.given(("effect", *_FOR_SAMPLES))):
+            raise InputError(
+                f"{option(others[0])} needs the table's values, and {option('values', AS_LIST)} "
+                "leaves them out. Give one of them."
             )
         results, samples = self.given(_FOR_RESULTS), self.given(_FOR_SAMPLES)
         if results and samples:
@@ -58,9 +66,11 @@ class Reading:
 
     @property
     def is_of_samples(self) -> bool:
-        return bool(self.given(_FOR_SAMPLES)) or (
-            self.values is not None and not self.is_of_results
-        )
+        return self.names_samples or (self.values in VALUE_KINDS and not self.is_of_results)
+
+    @property
+    def names_samples(self) -> bool:
+        return bool(self.given(_FOR_SAMPLES))
 
     def given(self, names: tuple[str, ...]) -> list[str]:
         return [name for name in names if getattr(self, name) is not None]

@@ -14,6 +14,7 @@ from metabolink.graphml.panel import scoring
 from metabolink.graphml.panel.markers import DIRECTIONS, Candidate, Change, Expectation
 from metabolink.graphml.panel.profiles import Column, Expectations, TableProfiles, class_gain
 from metabolink.graphml.panel.scoring import SampleScorer
+from metabolink.questions.panel.findings import DIRECTION
 from metabolink.questions.panel.knowledge import Knowledge, Marker
 from metabolink.questions.panel.matching import Panel
 
@@ -208,6 +209,8 @@ class Ranker:
         effect = self._marker_effect[column, sample]
         if self._panel.effect is None or math.isnan(effect):
             return ""
+        if self._panel.findings.unit == DIRECTION:
+            return f" {DIRECTIONS.get(int(np.sign(effect)), 'normal')}"
         return (
             f" {effect:+.1f}"
             if abs(effect) >= 1 or self._panel.findings.unit == "z"

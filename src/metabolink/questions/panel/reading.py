@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -22,17 +22,20 @@ from metabolink.formats.sheet import Sheet, read_sheet, sheet_from_grid
 from metabolink.formats.where import columns_named
 from metabolink.formats.workbook import Workbook, is_workbook
 from metabolink.ingest.readers.headings import SAMPLES
-from metabolink.questions.panel import findings, groups, layouts, vendors
+from metabolink.questions.panel import findings, groups, layouts, results, vendors
 from metabolink.questions.panel.entries import HEADINGS
 from metabolink.questions.panel.findings import Findings
 from metabolink.questions.panel.layouts import CountKnown
 from metabolink.questions.panel.measurements import Measurements
-from metabolink.questions.panel.options import ALL_SAMPLES, Reading, Source
+from metabolink.questions.panel.options import ALL_SAMPLES, AS_LIST, Reading, Source
+from metabolink.questions.panel.row_values import is_lab_report
 from metabolink.wording import counted, option, quoted
 
 
 def as_source(given: Any) -> Source:
     """A table, or else a list of names."""
+    if isinstance(given, Mapping):
+        given = list(given.items())
     if isinstance(given, pd.Series) and pd.api.types.is_numeric_dtype(given):
         given = given.to_frame(given.name or "value")  # the names are its index
     if is_table(given) or not isinstance(given, Iterable):
@@ -50,19 +53,19 @@ def read_panel(
     if isinstance(source, list):
         if given := reading.given(("column", "where", "sheet", "effect", "sample", "groups")):
             raise InputError(f"{option(given[0])} needs a table, not a list of names.")
-        found = findings.from_names(source)
+        found = results.from_names(source, reading, count_known)
         if not found.entries:
             raise InputError("The list names no metabolite.")
     else:
         table = read_table(source, reading, count_known)
         if isinstance(table, Measurements):
             return table
-        if reading.is_of_samples:
+        if reading.is_of_samples and not is_lab_report(table, reading):
             raise InputError(
                 f"{table.name} has no columns of samples, and no row for each sample. "
                 + table.describe_columns()
             )
-        found = findings.from_results(table, reading, count_known)
+        found = results.from_table(table, reading, count_known)
     if reading.background is None:
         return found
     background = _background(reading, count_known)
@@ -89,7 +92,8 @@ def read_table(
         attributes = [reading.groups] if isinstance(reading.groups, str) else []
         measured = layouts.read_crosswise(sheet, reading.column, attributes, count_known)
         is_list = reading.given(("where", "effect", "column")) and not reading.is_of_samples
-        if measured is None and not is_list:
+        is_list = is_list or reading.values == AS_LIST
+        if measured is None and not is_list and not is_lab_report(sheet, reading):
             measured = layouts.read_columns(
                 sheet, reading.column, attributes, reading.is_of_samples
             )
@@ -111,7 +115,8 @@ def sheet_names(source: Source) -> list[str]:
 
 def require_choice(measured: Measurements, reading: Reading) -> None:
     """A table of several samples does not say by itself what is to be ranked."""
-    if reading.is_of_samples or (len(measured.samples) == 1 and not reading.is_of_results):
+    is_for_rows = reading.is_of_results or reading.values == AS_LIST
+    if reading.is_of_samples or (len(measured.samples) == 1 and not is_for_rows):
         return
     splits = list(groups.group_choices(measured.attributes))
     raise ChoiceError(
@@ -128,10 +133,10 @@ def require_choice(measured: Measurements, reading: Reading) -> None:
 def _background(reading: Reading, count_known: CountKnown) -> Findings | Measurements:
     """The column of names applies if the table has it: a background is often a bare list."""
     source = reading.background
+    own = Reading(sheet=reading.background_sheet, values=AS_LIST)
     if isinstance(source, list):
-        return findings.from_names(source)
+        return results.from_names(source, own, count_known)
     assert source is not None
-    own = Reading(sheet=reading.background_sheet)
     try:
         if reading.column:
             sheet = read_sheet(source, (*HEADINGS, reading.column), own.sheet)
@@ -143,4 +148,4 @@ def _background(reading: Reading, count_known: CountKnown) -> Findings | Measure
         raise SheetChoiceError(error.cause, "background_sheet") from None
     if isinstance(table, Measurements):
         return table
-    return findings.from_results(table, own, count_known)
+    return results.from_table(table, own, count_known)

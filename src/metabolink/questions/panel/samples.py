@@ -13,6 +13,7 @@ from metabolink.graphml.panel.scoring import ALTERED_Z
 from metabolink.graphml.panel.standardize import FEWEST_VALUES, MAD_TO_SD, nanmedian
 from metabolink.questions.panel import groups
 from metabolink.questions.panel.findings import Z_WORD, Findings
+from metabolink.questions.panel.layouts import Z_HEADING
 from metabolink.questions.panel.measurements import Measurements
 from metabolink.questions.panel.options import ALL_SAMPLES, VALUE_KINDS, Reading
 from metabolink.wording import counted, option, quoted
@@ -65,6 +66,10 @@ def _certain_kind(measured: Measurements) -> str:
     values = measured.values
     if measured.kind:
         return measured.kind
+    if Z_HEADING.fullmatch(measured.value_heading) or all(
+        map(Z_HEADING.fullmatch, measured.samples)
+    ):
+        return "z"
     if (values < 0).any():
         titles = f"{PurePath(measured.name).name} {measured.value_heading}"
         if (
