@@ -133,7 +133,13 @@ def test_directions_go_with_a_condition_a_background_and_a_disease(world):
 
 
 @pytest.mark.parametrize(
-    "text", ["- Urea\n- Valine", "Urea\nHigh density stuff", "name,Ion mode\nUrea,+\nValine,-"]
+    "text",
+    [
+        "- Urea\n- Valine",
+        "Urea(+)\nValine (pos)",
+        "Urea\nHigh density stuff",
+        "name,Ion mode\nUrea,+\nValine,-",
+    ],
 )
 def test_what_only_looks_like_a_direction_is_none(world, text):
     assert world.prepare(text).findings.effect is None
@@ -144,7 +150,7 @@ def test_what_only_looks_like_a_direction_is_none(world, text):
     [
         ("Urea ↓\nValine", "Line 2: 'Valine' has no direction"),
         ("name,Result\nUrea,positive\nValine,negative", "Line 3: 'Valine' has no direction"),
-        ("Valine (L)", "could be low or the L form"),
+        ("Valine (L)", "ends in a direction or in the compound's form"),
         ("name,Confidence\nUrea,high\nValine,low", "'Confidence' may say which way"),
         ("Increased,Decreased\nUrea,Valine", "has its names under 'Increased'"),
         ("Urea 9.1\nValine: 0.2", "a name and a number in one cell"),

@@ -23,15 +23,15 @@ _NORMAL = re.compile(r"n|normal|unchanged|no change|n\.?s\.?|not sig\w*|wnl|ok|i
 _UP, _DOWN = "↑▲⬆⇧⇑⇈↗△▴🔺🔼", "↓▼⬇⇩⇓⇊↘▽▾🔻🔽"
 _ARROWS = f"{_UP}{_DOWN}↔\ufe0f"
 _SPELLINGS = str.maketrans(dict.fromkeys(_UP, "↑") | dict.fromkeys(_DOWN, "↓"))
-# A lab's `negative` is normal and a study's is lowered, so it has no sign.
-_SHORT = {"hh": "h", "ll": "l", "hi": "h", "lo": "l", "neg": "", "negative": ""}
+# A lab's `negative` is normal and a study's is lowered, and `pos` and `neg` are ion modes.
+_SHORT = {"hh": "h", "ll": "l", "hi": "h", "lo": "l", "negative": "", "pos": "", "neg": ""}
 _MARK = rf"(?P<mark>{_DEGREE}[a-z]+(?:-regulated)?[*!]*|[{_ARROWS}]+|\++|[-\u2212]+)"
 _MARKED_NAMES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"\W*?(?P<mark>[{_ARROWS}]+) ?(?P<name>\W*\w.*)",
         rf"(?P<name>.+?)[ ,:(\[]*(?P<mark>[{_ARROWS}]+).*",
-        rf"(?P<name>.+?) ?[(\[]{_MARK}[)\]]",
+        rf"(?P<name>.+?)(?: |(?=.[a-z]))[(\[]{_MARK}[)\]]",
         rf"(?P<name>.+?)(?: [-\u2013=] |[,:] ?| is | ){_MARK}",
         # A leading letter or dash belongs to the name, or is a bullet.
         rf"(?P<mark>{_DEGREE}[a-z]{{2,}}):? (?P<name>.+)",
@@ -71,11 +71,11 @@ def from_names(entries: list[Entry], count_known: CountKnown) -> tuple[list[Entr
     marked = [n for n, entry in enumerate(bare) if entry.name and not np.isnan(signs[n])]
     if not marked or not count_known([bare[n].name for n in marked]):
         return entries, None
-    if all(entries[n].name.endswith("(L)") for n in marked):
+    if all(entries[n].name.endswith(("(L)", "(+)", "(-)")) for n in marked):
         first = entries[marked[0]]
         raise InputError(
-            f"Line {first.line}: in {first.name!r}, (L) could be low or the L form. Write 'low', "
-            f"or put L- before the name. {_OR_AS_LIST}"
+            f"Line {first.line}: {first.name!r} ends in a direction or in the compound's form. "
+            f"Write high or low, or put the form before the name. {_OR_AS_LIST}"
         )
     return bare, np.array(signs, float)
 
