@@ -74,14 +74,15 @@ class ScoredPairs:
     def directions(self, rows: Array, columns: Array) -> dict[str, pa.Array]:
         """The columns `direction` and `direction_score`, the chance of up.
 
-        Where the sources give a direction, that is the answer, and there is no score.
+        A known link has its sources' direction or none, as a guess would pass for theirs. It has a
+        score only where they give none.
         """
         signs, chances = self.predicted_directions(rows, columns)
         ways = np.array([0, UP, DOWN], np.int8)[signs]
         known = np.flatnonzero(self.known[rows, columns])
         fitted = self.column_positions[columns[known]]
         listed = listed_directions(self.model.data_, rows[known], fitted)
-        ways[known[listed > 0]], chances[known[listed > 0]] = listed[listed > 0], np.nan
+        ways[known], chances[known[listed > 0]] = listed, np.nan
         return {
             "direction": pa.DictionaryArray.from_arrays(ways - 1, WORDS, mask=ways == 0),
             "direction_score": pa.array(chances.astype(np.float64).round(3), from_pandas=True),
