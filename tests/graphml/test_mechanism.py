@@ -97,11 +97,19 @@ def test_an_acyl_coa_is_seen_in_its_forms_and_only_when_it_rises():
 
 def test_a_transporter_has_a_sign_only_inside_the_cell():
     moves = [
-        Reaction("R0", ("a", "Na+"), ("a", "Na+"), False, ("c", "e"), "", {"OUTER": 1}),
-        Reaction("R1", ("a",), ("a",), False, ("c", "l"), "", {"INNER": 1}),
+        Reaction(
+            "R0", ("a", "Na+"), ("a", "Na+"), False, ("c", "e"), "", {"OUTER": 1, "BOTH": 0.5}
+        ),
+        Reaction("R1", ("a",), ("a",), False, ("c", "l"), "", {"INNER": 1, "BOTH": 1}),
     ]
     reactions = Reactions(moves, {"a": {"a": ""}, "Na+": {"sodium": ""}})
     assert (signs(reactions, "OUTER"), signs(reactions, "INNER")) == ({"a": 0}, {"a": 1})
+    assert signs(reactions, "BOTH") == {"a": 0}
+
+
+def test_genes_of_one_disease_that_disagree_leave_the_sign_open():
+    effects = disease_effects(network("MAKES: a => b", "USES: b => c"), ["MAKES", "USES"])
+    assert (effects["a"].sign, effects["b"].sign, effects["c"].sign) == (1, 0, -1)
 
 
 def test_every_species_of_a_pool_is_affected_and_the_first_stands_for_it():

@@ -14,6 +14,7 @@ from metabolink.graphml.evaluation.metrics import direction_metrics
 from metabolink.graphml.evaluation.splits import make_folds
 from metabolink.graphml.evaluation.trials import Workers
 from metabolink.graphml.evidence import examples
+from metabolink.graphml.evidence.annotations import defect_genes
 from metabolink.graphml.evidence.reasons import best_reasons
 from metabolink.graphml.mechanism.network import Reaction, Reactions
 from metabolink.graphml.models import make_model
@@ -116,6 +117,22 @@ def test_a_known_link_shows_what_its_sources_say():
     )
     assert found["direction"].to_pylist()[:2] == ["both", "down"]
     assert found["direction_score"].is_null().to_pylist() == [True, True, False]
+
+
+def test_a_known_link_without_a_listed_direction_gets_no_guess():
+    data = disease_data()
+    row, column = (one[:1] for one in data.links.nonzero())
+    signed = with_directions(data, lambda *pair: None if pair == (row[0], column[0]) else "up")
+    pairs = score_pairs(evidence().fit(signed))
+    assert pairs.predicted_directions(row, column).signs.tolist() == [1]
+    assert pairs.directions(row, column)["direction"].to_pylist() == [None]
+
+
+def test_a_terms_genes_are_a_defect_only_in_an_inborn_disease():
+    acquired = disease_data().columns
+    terms = acquired.all_terms
+    inborn = replace(acquired, all_terms=replace(terms, ids=["MESH:D030342", *terms.ids[1:]]))
+    assert defect_genes(acquired).nnz == 0 < defect_genes(inborn).nnz
 
 
 def test_balanced_accuracy_counts_each_sign_alike_among_those_answered():

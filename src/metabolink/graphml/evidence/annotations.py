@@ -13,6 +13,7 @@ from metabolink.graphml.evidence.texts import disease_texts
 _MORGAN_RADIUS = 2
 _COPY_STRIDE = 7919  # a prime, which hashes each further copy of a fragment elsewhere
 _FAMILY_WEIGHT = 0.3  # of related terms' genes in a disease's functions, against 1 for its own
+_INBORN = ("MESH:D030342", "MESH:D008661")  # genetic diseases, and errors of metabolism
 NGRAM_TEXTS = ("name", "synonyms", "definition")
 
 
@@ -57,8 +58,14 @@ def own_genes(side: Diseases) -> csr_array:
 
 
 def defect_genes(side: Diseases) -> csr_array:
-    """The genes that cause each disease; or, where none is known, those of its term."""
-    of_terms = sparse.scale_rows(own_genes(side), side.genes.sum(axis=1) == 0)
+    """The genes that cause each disease; or, where none is known, those of an inborn one's term.
+
+    CTD also lists genes that are merely associated, as LRP2 is with a lack of vitamin D.
+    """
+    terms = side.all_terms
+    inborn = terms.remember("inborn", lambda: np.isin(terms.ids, _INBORN).astype(np.float32))
+    is_inborn = ancestors(side) @ inborn > 0
+    of_terms = sparse.scale_rows(own_genes(side), is_inborn & (side.genes.sum(axis=1) == 0))
     return csr_array(side.genes + of_terms).sorted_indices()
 
 

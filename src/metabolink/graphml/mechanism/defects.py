@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from metabolink.graphml.mechanism.effects import Effect, gene_effects
+from metabolink.graphml.mechanism.effects import Effect, gene_effects, strongest_of
 from metabolink.graphml.mechanism.network import Reactions
 
 # A disease of very many genes is no defect of one enzyme, and each gene would say next to nothing.
@@ -23,12 +24,11 @@ def disease_effects(reactions: Reactions, genes: Sequence[str]) -> dict[str, Eff
     """By metabolite id, the strongest effect of any of the genes. The more genes, the weaker."""
     if len(genes) == 1:
         return gene_effects(reactions, genes[0])
-    found: dict[str, Effect] = {}
+    found: dict[str, list[Effect]] = defaultdict(list)
     for gene in genes if len(genes) <= MOST_GENES else ():
         for metabolite, effect in gene_effects(reactions, gene).items():
-            if metabolite not in found or effect.strength > found[metabolite].strength:
-                found[metabolite] = effect
-    return {m: e._replace(strength=e.strength / len(genes) ** 0.5) for m, e in found.items()}
+            found[metabolite].append(effect)
+    return {m: strongest_of(effects).times(len(genes) ** -0.5) for m, effects in found.items()}
 
 
 def expected_chances(reactions: Reactions, effects: Mapping[str, Effect]) -> dict[str, float]:

@@ -28,7 +28,7 @@ ACYL_FORM = 0.9
 INSIDE_CELL = 0.2  # for an acyl-CoA itself, which no body fluid shows
 ODD_CHAIN = 0.3  # a body has few fatty acids of an odd length, though the network lists them all
 _IS_ODD = re.compile(r"(hept|non|undec|(tri|penta|hepta|nona)dec|(henei|tri)cos)[ae]\w*oyl-CoA")
-CONTESTED = 0.7  # an opposite effect this strong, against the strongest, leaves the sign open
+CONTESTED = 0.65  # an opposite effect this strong, against the strongest, leaves the sign open
 MOST_STEPS = 3  # but for those from a sole source
 WEAKEST = 0.035
 
@@ -81,10 +81,11 @@ def effects_down_to(reactions: Reactions, gene: str, weakest: float) -> dict[str
                 found[metabolite].append(seen)
             elif effect.sign >= 0:  # these forms are too scarce in health to be seen to fall
                 found[metabolite].append(effect.times(ACYL_FORM)._replace(form=form))
-    return {metabolite: _strongest(effects) for metabolite, effects in found.items()}
+    return {metabolite: strongest_of(effects) for metabolite, effects in found.items()}
 
 
-def _strongest(effects: list[Effect]) -> Effect:
+def strongest_of(effects: list[Effect]) -> Effect:
+    """It has no sign if a nearly as strong one goes the other way."""
     if len(effects) == 1:
         return effects[0]
     best = max(effects, key=lambda effect: effect.strength)
@@ -142,11 +143,12 @@ def _of_transporter(network: Network, gene: str) -> Iterator[Effect]:
     transports = network.transports.get(gene, ())
     mentions = Counter(compound for transport in transports for compound in transport.compounds)
     most = max(mentions.values(), default=1)
+    at_surface = {c for one in transports if not one.inside_cell for c in one.compounds}
     for transport in transports:
         for compound in transport.compounds:
             weight = transport.share**ISOENZYME_POWER * (mentions[compound] / most) ** HUB_POWER
             path = (Step(transport.reaction, compound, "transported"),)
-            yield Effect(TRANSPORTED * weight, int(transport.inside_cell), gene, path)
+            yield Effect(TRANSPORTED * weight, int(compound not in at_surface), gene, path)
 
 
 def _next_steps(network: Network, gene: str, effect: Effect, weakest: float) -> Iterator[Effect]:
