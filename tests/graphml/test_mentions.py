@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 from synthetic import disease_data, ones
 
+from metabolink.graphml.evidence.kinds.sign import _signs_in
 from metabolink.graphml.evidence.reasons import all_reasons
-from metabolink.graphml.evidence.texts import diseases_that_may_mention
+from metabolink.graphml.evidence.texts import compound_phrases, diseases_that_may_mention
 from metabolink.graphml.models import make_model
 from metabolink.graphml.scoring import score_pairs
 from metabolink.names.mentions import Phrases, key
 
 NAMES = ["Lactic acid", "Glucose", "Potassium", "Ornithine", "Ammonia", "3-Methylglutaconic acid"]
-NAMES += ["Carnitine", "Uric acid", "Homovanillic acid"]
+NAMES += ["Carnitine", "Uric acid", "Homovanillic acid", "Cystine", "Lead"]
 
 
 @pytest.mark.parametrize(
@@ -29,6 +30,8 @@ NAMES += ["Carnitine", "Uric acid", "Homovanillic acid"]
         ("ornithine transcarbamylase deficiency", {"Ornithine": 0}),
         ("without hyperammonemia, and normal lactate", {}),
         ("glucose-6-phosphatase; methylglutaconic acid", {}),
+        ("cysts in the kidney, which lead to failure; it leads to death", {}),
+        ("lead poisoning and cystinuria", {"Lead": 0, "Cystine": 1}),
     ],
 )
 def test_what_a_text_says_of_compounds(text, expected):
@@ -48,6 +51,22 @@ def named(data, **names):
     """The metabolites at these positions get these names."""
     own = {position: name for name, position in names.items()}
     return replace(data.rows, names=[own.get(n, one) for n, one in enumerate(data.rows.names)])
+
+
+def test_a_synonym_counts_if_it_is_a_chemical_name_and_no_other_compounds():
+    rows = named(disease_data(), Epinephrine=0, Arginine=1, Lactate=2)
+    synonyms = ["Adrenal | Adrenaline", "L-Arg | Lactic acid", *[""] * (len(rows) - 2)]
+    rows = replace(rows, synonyms=synonyms)
+    for side in (rows, rows.take(np.arange(2))):  # whether or not lactate is among the asked
+        phrases, meanings = compound_phrases(side, rows)
+        found = phrases.mentions("a large adrenal tumour with high adrenaline")
+        assert [one.written for one in found] == ["adrenaline"]
+        assert 1 not in meanings.get("lactat", {})
+
+
+def test_a_compounds_name_alone_is_no_sign():
+    assert not _signs_in("a disorder of organic acid metabolism")
+    assert [*_signs_in("an organic aciduria").values()] == ["organic aciduria"]
 
 
 def test_a_definition_raises_the_score_and_gives_the_direction_and_the_reason():

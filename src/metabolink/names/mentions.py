@@ -25,6 +25,7 @@ _STEMS = {
 _RAISED = ("elevat", "increas", "high", "rais", "excess", "accumulat", "excret", "deposit", "stor")
 _LOWERED = ("decreas", "reduced", "deplet")
 _NEGATIONS = {"no", "non", "without", "normal"}
+_SMALL_WORDS = {"in", "on", "at", "as", "is", "or", "of", "an"}  # "cysts in" is not cystine
 _WORDS_BEFORE, _WORDS_AFTER = 7, 2  # within which a word such as "elevated" counts
 _LONGEST_PHRASE = 6  # words
 
@@ -59,11 +60,20 @@ class Phrases:
             phrase = ""
             for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
                 phrase += words[end - 1].stem
+                if words[end - 1].stem in _SMALL_WORDS or phrase == "a":
+                    break
                 nearest = self._keys[bisect_left(self._keys, phrase)]
                 if not nearest.startswith(phrase):
                     break
-                if nearest == phrase and not (start and words[start - 1].stem in _NEGATIONS):
+                if nearest == phrase and _is_meant(words, start, end):
                     yield Mention(phrase, " ".join(written[start:end]), *_said(words, start, end))
+
+
+def _is_meant(words: list[_Word], start: int, end: int) -> bool:
+    """Not if it is negated, nor if it is the verb of "leads to"."""
+    if start and words[start - 1].stem in _NEGATIONS:
+        return False
+    return [word.stem for word in words[start : end + 1]] != ["lead", "to"]
 
 
 def _said(words: list[_Word], start: int, end: int) -> tuple[int, bool]:

@@ -36,8 +36,8 @@ class _Found(NamedTuple):
     certainty: float  # that the phrase means this metabolite
 
 
-def _find(rows: Metabolites, columns: Diseases) -> Iterator[_Found]:
-    phrases, meanings = compound_phrases(rows)
+def _find(rows: Metabolites, fitted: Metabolites, columns: Diseases) -> Iterator[_Found]:
+    phrases, meanings = compound_phrases(rows, fitted)
     for column in diseases_that_may_mention(columns, meanings):
         for place, text in disease_texts(columns)[column].items():
             for mention in dict.fromkeys(phrases.mentions(text)):
@@ -48,7 +48,8 @@ def _find(rows: Metabolites, columns: Diseases) -> Iterator[_Found]:
 def direct(pairs: Annotations) -> Features:
     names = ("names", "definition", "groups", "raised", "lowered", "in an enzyme's name")
     features: dict[str, dict[tuple[int, int], float]] = {one: {} for one in names}
-    for row, column, place, mention, certainty in _find(pairs.rows, pairs.columns):
+    found = _find(pairs.rows, pairs.fitted_rows, pairs.columns)
+    for row, column, place, mention, certainty in found:
         own = {"names" if place in ("name", "synonyms") else place: _WEIGHTS[place]}
         if place != "groups" and mention.change:
             own["raised" if mention.change > 0 else "lowered"] = 1
@@ -69,7 +70,7 @@ def signs(block: Block) -> Array:
 def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
     def best_of_pairs() -> dict[tuple[int, int], _Found]:
         found = sorted(
-            _find(block.metabolites, block.diseases),
+            _find(block.metabolites, block.fitted_metabolites, block.diseases),
             key=lambda one: (bool(one.mention.change), _WEIGHTS[one.place]),
         )
         return {one[:2]: one for one in found}

@@ -30,6 +30,13 @@ def _table() -> tuple[Phrases, dict[str, int], list[list[str]]]:
     return Phrases(line_of), line_of, [line["compounds"].split("|") for line in lines]
 
 
+@cache
+def _of_levels() -> set[str]:
+    """Signs such as organic aciduria, which the words "organic acid" alone do not state."""
+    signs = (sign for line in read_table("clinical_signs.tsv") for sign in line["signs"].split("|"))
+    return {key(sign) for sign in signs if sign.endswith(("emia", "uria"))}
+
+
 def _signs_in(text: str) -> dict[int, str]:
     """By line of the table, as written. "Diabetes insipidus" is not also diabetes."""
     phrases, line_of, _ = _table()
@@ -38,6 +45,7 @@ def _signs_in(text: str) -> dict[int, str]:
         line_of[one.phrase]: one.written
         for one, following in zip(found, [*found[1:], None], strict=False)
         if not (following and following.written.startswith(f"{one.written} "))
+        and (one.change or one.phrase not in _of_levels())
     }
 
 
@@ -45,11 +53,11 @@ def _matrix(signs: Iterable[dict[int, str]]) -> csr_array:
     return sparse.from_lists(list(signs), len(_table()[2]))
 
 
-def _measured_for(side: Metabolites) -> csr_array:
+def _measured_for(side: Metabolites, fitted: Metabolites) -> csr_array:
     """Metabolites x signs."""
 
     def find() -> csr_array:
-        meanings, lines = compound_phrases(side)[1], _table()[2]
+        meanings, lines = compound_phrases(side, fitted)[1], _table()[2]
         members: dict[str, dict[int, float]] = {}
         for row, (name, levels) in enumerate(zip(side.names, side.classes, strict=True)):
             for one in compound_classes.of_name(name, levels.rpartition(" | ")[2]):
@@ -61,7 +69,7 @@ def _measured_for(side: Metabolites) -> csr_array:
                 weights[list(rows), line] = np.array([*rows.values()]) / len(compounds) ** _SHARING
         return csr_array(weights)
 
-    return side.remember("signs", find)
+    return side.remember(("signs", fitted), find)
 
 
 def _in_texts(side: Diseases) -> list[dict[int, str]]:
@@ -82,7 +90,7 @@ def _of_phenotypes(side: Diseases) -> csr_array:
 
 
 def direct(pairs: Annotations) -> Features:
-    side, measured = pairs.columns, _measured_for(pairs.rows)
+    side, measured = pairs.columns, _measured_for(pairs.rows, pairs.fitted_rows)
     shown = (side.phenotypes @ _of_phenotypes(side)).sign()
     return {
         "in a text": (measured @ _matrix(_in_texts(side)).T).tanh(),
@@ -91,7 +99,7 @@ def direct(pairs: Annotations) -> Features:
 
 
 def reasons(block: Block, rows: Array, columns: Array) -> Reasons:
-    side, measured = block.diseases, _measured_for(block.metabolites)
+    side, measured = block.diseases, _measured_for(block.metabolites, block.fitted_metabolites)
     written, terms = _in_texts(side), side.all_terms
     found = sparse.best_between(measured, rows, _matrix(written), columns)
     for pair, line, _ in zip(*found, strict=True):
