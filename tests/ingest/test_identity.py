@@ -165,6 +165,18 @@ def test_a_source_without_ncbi_ids_follows_its_symbol_or_its_protein():
     assert renamed_genes(claims)["bare"] == {"OLD1": "NEW1", "OLD2": "NEW2"}
 
 
+def test_a_symbol_without_any_id_follows_its_protein_elsewhere_or_the_one_gene_that_lists_it():
+    annotated = [
+        {"id": "NEW1", "uniprot_id": "P1", "aliases": ["NEW1", "OLD1", "SHARED", "NEW3"]},
+        {"id": "OLD2", "uniprot_id": "P2", "aliases": ["OLDER2", "SHARED"]},
+    ]
+    numbered = [{"id": "NEW2", "ncbi_id": "2", "uniprot_id": "P2"}, {"id": "NEW3", "ncbi_id": "3"}]
+    bare = [{"id": one} for one in ("OLD1", "OLD2", "OLDER2", "SHARED", "NEW3")]
+    sources = {"numbered": numbered, "annotated": annotated, "bare": bare}
+    renames = renamed_genes({name: table_of_rows("Gene", rows) for name, rows in sources.items()})
+    assert renames["bare"] == {"OLD1": "NEW1", "OLD2": "NEW2", "OLDER2": "NEW2"}
+
+
 def test_a_group_takes_the_gene_that_most_of_its_subtypes_have(demo_files, tmp_path):
     subtypes = [
         [f"name: type {n}", same_as(f"OMIM:10010{n}"), "is_a: MONDO:0000001"] for n in range(3)

@@ -19,7 +19,7 @@ LINK_TABLES = {
 }
 
 # Raise this when a linking step, or the matching of names, places the same rows differently.
-LINKING_VERSION = 3
+LINKING_VERSION = 4
 
 # A user's own nodes may have this label too.
 IS_SOURCE = "s.id IS :: STRING NOT NULL AND (s.checksum IS NOT NULL OR s.state IS NOT NULL)"

@@ -16,6 +16,7 @@ from metabolink.store.tables import Tables
 _GAF = re.compile(r'^"?!gaf-version|^([^\t\n]*\t){4}GO:\d{7}\t([^\t\n]*\t){3}[PFC]\t', re.MULTILINE)
 _GAF_RELEASE = re.compile(r"!(?:date-)?generated: *(\d{4}-\d\d-\d\d)", re.IGNORECASE)
 _GAF_COLUMNS = ["db", "object_id", "symbol", "qualifier", "go_id", *map(str, range(6, 18))]
+_GAF_SYNONYMS = "11"  # of the gene, among them its former symbols
 _GAF_TAXON = "13"  # the gene's species, and then that of any organism it acts on
 _HUMAN = r"^(\w+:)?9606($|\|)"
 _GAF_HEADER = re.compile(r'(?:"?!.*\n|[ \t]*\n)*')
@@ -32,7 +33,7 @@ def read_annotations(path: Path, options: ReadOptions) -> Tables:
         header_lines=header.count("\n"),
         fewest_cells=15,
     )
-    rows = read_columns(path, layout, [*_GAF_COLUMNS[:5], _GAF_TAXON])
+    rows = read_columns(path, layout, [*_GAF_COLUMNS[:5], _GAF_SYNONYMS, _GAF_TAXON])
     count, left_out = len(rows), Counter[str]()
     taxa = rows[_GAF_TAXON]
     is_human = pc.or_(matches(taxa, _HUMAN), pc.invert(matches(taxa, r"\d")))
@@ -48,9 +49,12 @@ def read_annotations(path: Path, options: ReadOptions) -> Tables:
 
     symbols = pc.utf8_upper(rows["symbol"])
     uniprot_ids = pc.if_else(pc.equal(rows["db"], "UniProtKB"), rows["object_id"], None)
+    synonyms = pc.split_pattern(pc.utf8_upper(rows[_GAF_SYNONYMS]), "|")
     name = "Gene-ANNOTATED_WITH-GOTerm"
     tables = {
-        "Gene": nodes("Gene", symbols, name=rows["symbol"], uniprot_id=uniprot_ids),
+        "Gene": nodes(
+            "Gene", symbols, name=rows["symbol"], uniprot_id=uniprot_ids, aliases=synonyms
+        ),
         "GOTerm": nodes("GOTerm", rows["go_id"]),
         name: links(name, symbols, rows["go_id"]),
     }
@@ -73,6 +77,6 @@ SOURCE = Source(
         r'\A"?!gp[ai]d?-version': "GO's GPAD or GPI format. Load GO's human GAF file instead",
     },
     read=read_annotations,
-    version=2,
+    version=3,
     supplies={"disease": ("gene annotations",)},
 )

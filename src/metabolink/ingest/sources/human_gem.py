@@ -100,8 +100,9 @@ def _reaction(row: dict[str, str]) -> Row:
 
 
 def _gene(row: dict[str, str]) -> Row:
-    symbol, ids = row["SHORT NAME"], _cross_references(row["MIRIAM"])["ncbigene"]
-    return {"id": symbol.upper(), "name": symbol, "ncbi_id": ids[0] if ids else None}
+    symbol, ids = row["SHORT NAME"], _cross_references(row["MIRIAM"])
+    ncbi_id, protein = (next(iter(ids[database]), None) for database in ("ncbigene", "uniprot"))
+    return {"id": symbol.upper(), "name": symbol, "ncbi_id": ncbi_id, "uniprot_id": protein}
 
 
 def _compound(row: dict[str, str]) -> Row:
@@ -182,6 +183,7 @@ SOURCE = Source(
     licence="CC BY 4.0",
     recognise=is_network,
     read=read_network,
+    version=2,
     tables={
         "Reaction": {
             "equation": TEXT,
