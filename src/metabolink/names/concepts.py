@@ -43,13 +43,16 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self._concepts)
 
+    def get(self, concept_id: str) -> Concept | None:
+        return self._concepts.get(concept_id)
+
     def concept_of(self, row: Mapping[str, Any], ids_first: bool = False) -> Concept | None:
         """The concept of a source's disease: by its name or a synonym, else by an id."""
         ids = [*(row["alt_ids"] or ()), row["mesh_id"], row["omim_id"] and f"OMIM:{row['omim_id']}"]
         ids.append(catalogue_id(row["name"] or ""))
         by_id = [found[0] for i in ids if len(found := self._by_id.get(i, [])) == 1]
         if not ids_first and row["name"]:
-            by_name = self._by_name(row["name"])
+            by_name = self.by_name(row["name"])
             agreeing = [c for c in by_name if c.name.casefold() == row["name"].casefold()]
             agreeing += [concept for concept in by_name if concept in by_id]
             if agreeing:
@@ -88,12 +91,20 @@ class Vocabulary:
                 found += [parent for parent in concept.parents if parent not in found]
         return found[1:]
 
+    def descendants(self, concept_id: str) -> list[str]:
+        found, seen = [concept_id], {concept_id}
+        for one in found:  # which grows meanwhile
+            new = [child for child in self._children.get(one, ()) if child not in seen]
+            found += new
+            seen.update(new)
+        return found[1:]
+
     def lineage(self, concept: Concept) -> list[str]:
         """Its name and those of its ancestors."""
         above = map(self._concepts.get, self.ancestors(concept.id))
         return [one.name for one in (concept, *above) if one]
 
-    def _by_name(self, name: str) -> list[Concept]:
+    def by_name(self, name: str) -> list[Concept]:
         found = []
         for meaning in usual_meanings(name):
             found += next(filter(None, (self._by_key(name_key(n)) for n in meaning.names)), [])
@@ -101,6 +112,14 @@ class Vocabulary:
 
     def _by_key(self, key: str) -> list[Concept]:
         return self._names.get(key) or self._synonyms.get(key) or []
+
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for concept in self._concepts.values():
+            for parent in concept.parents:
+                found[parent].append(concept.id)
+        return found
 
     @cached_property
     def _by_id(self) -> dict[str, list[Concept]]:

@@ -32,6 +32,7 @@ _NUMERALS = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "vii
 _SUBTYPE = re.compile(r"\b(i{1,3}|iv|vi{0,3}|ix)([a-d]?)\b")
 # Words that people leave out, or swap, without meaning another disease.
 _GENERIC = re.compile(r"\b(disease|syndrome|disorder|mellitus)\b")
+_NUMBERED = re.compile(r"([a-z]+?)[ -]*(?:type )?((?:\d+|[ivx]+)[a-z]?)")
 _ENZYME = re.compile(r"ase\b")
 _ID_FORMS = [
     (re.compile(r"mondo[:_ ]*(\d{1,7})"), "MONDO:{:0>7}"),
@@ -67,6 +68,11 @@ def loose_key(key: str) -> str:
     return " ".join(key.split())
 
 
+def has_words(text: str, name: str) -> bool:
+    """Whether the text has every word of the name."""
+    return set(name_key(name).split()) <= set(name_key(text).split())
+
+
 def catalogue_id(text: str) -> str | None:
     """Orphanet_716 -> ORPHA:716, and likewise for Mondo, OMIM, MeSH and ICD-10."""
     text = text.strip().lower()
@@ -82,6 +88,14 @@ def without_abbreviation(name: str) -> str:
     return name_key(re.sub(r"(?<=\w) \([A-Z][A-Z0-9]+\)$", "", name))
 
 
+def numbered_keys(text: str) -> list[str]:
+    """The keys of "MPS I" or "GSD1a" written out, and with the number set apart."""
+    found = _NUMBERED.fullmatch(text.strip().lower())
+    if not found or found[1] not in _series():
+        return []
+    return [name_key(f"{stem} {found[2]}") for stem in (_series()[found[1]], found[1])]
+
+
 def usual_meanings(text: str) -> list[Meaning]:
     """What an abbreviation or everyday name means in the clinic. Several need a choice."""
     return _usual_meanings().get(name_key(text), [])
@@ -91,6 +105,11 @@ def question(text: str) -> str | None:
     """For an abbreviation with several meanings, what to ask. It follows "is"."""
     names = [meaning.names[-1] for meaning in usual_meanings(text)]
     return f"short for {' or '.join(names)}. Write the one you mean" if len(names) > 1 else None
+
+
+@cache
+def _series() -> dict[str, str]:
+    return {row["abbreviation"].lower(): row["name"] for row in read_table("disease_series.tsv")}
 
 
 @cache

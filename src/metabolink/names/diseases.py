@@ -15,6 +15,7 @@ from metabolink.names.disease_words import (
     catalogue_id,
     loose_key,
     name_key,
+    numbered_keys,
     question,
     usual_meanings,
     without_abbreviation,
@@ -61,6 +62,8 @@ class DiseaseResolver(Resolver):
             Tier("spelling", _as_key, partial(by_name, name_key)),
             Tier("synonym", _if_long, lookup.exact("aliases")),
             Tier("synonym", _as_key, partial(by_alias, name_key)),
+            Tier("abbreviation", numbered_keys, partial(by_name, name_key)),
+            Tier("abbreviation", numbered_keys, partial(by_alias, name_key)),
             Tier("gene", _as_gene_defect, self._by_gene),
             Tier("spelling", _as_loose_key, partial(by_name, _loose_key)),
             Tier("synonym", _as_loose_key, partial(by_alias, _loose_key)),
@@ -71,15 +74,12 @@ class DiseaseResolver(Resolver):
     def match_all(self, texts: Iterable[str]) -> dict[str, Match]:
         return {text: self._settled(match) for text, match in super().match_all(texts).items()}
 
-    def other_ids(self, disease: Entity) -> list[str]:
-        return self.entities["alt_ids"][self._rows()[disease.id]].as_py() or []
-
-    def with_words(self, text: str) -> list[Entity]:
-        """Those whose own name has every word of the text, and more."""
+    def with_words(self, text: str, column: str = "name") -> list[Entity]:
+        """Those with a name that has every word of the text, and more."""
         wanted = set(name_key(text).split())
         if not _is_long(" ".join(wanted)):
             return []
-        names = self._candidates("name", {" ".join(wanted)})
+        names = self._candidates(column, {" ".join(wanted)})
         return self.entities_at(row for name, row in names if wanted < set(name_key(name).split()))
 
     def _settled(self, match: Match) -> Match:

@@ -97,15 +97,18 @@ class Resolver:
         if match.refusal:
             return f"'{match.text}' is {match.refusal}."
         if match.entities:
-            more = "; ..." if len(match.entities) > MOST_LISTED else ""
-            listed = "; ".join(map(str, match.entities[:MOST_LISTED])) + more
-            return f"'{match.text}' matches several {self.kind}s: {listed}.\nGive one of those."
+            choices = listed(match.entities)
+            return f"'{match.text}' matches several {self.kind}s: {choices}.\nGive one of those."
         near = self.suggestions(match.text, also_near)
         hint = f"\nDid you mean: {'; '.join(near)}?" if near else ""
         return f"No {self.kind} matches '{match.text}'.{hint}"
 
     def suggestions(self, text: str, also_near: Iterable[str] = (), most: int = 4) -> list[str]:
         return self._suggestions(tuple(also_near)).of(text, most)
+
+    def values_of(self, entity: Entity, column: str) -> list[str]:
+        """From a column of lists."""
+        return self.entities[column][self._ids_and_names[0].index(entity.id)].as_py() or []
 
     def entities_at(self, rows: Iterable[int]) -> list[Entity]:
         ids, names = self._ids_and_names
@@ -129,6 +132,10 @@ class Resolver:
         if trusted := [row for row, doubt in doubts.items() if not doubt]:
             return Match(text, self.entities_at(trusted), tier.name)
         return Match(text, refusal=doubts[min(rows)])
+
+
+def listed(entities: Sequence[Entity]) -> str:
+    return "; ".join(map(str, entities[:MOST_LISTED])) + "; ..." * (len(entities) > MOST_LISTED)
 
 
 def entity_at(entities: pa.Table, row: int) -> Entity:

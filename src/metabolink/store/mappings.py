@@ -93,6 +93,14 @@ def diseases_on_term(graph: Graph, term: str, methods: Sequence[str]) -> list[tu
     return [tuple(record) for record in graph.read(query, term=term, methods=list(methods))]
 
 
+def with_links(graph: Graph, diseases: Sequence[str]) -> set[str]:
+    query = """
+        UNWIND $diseases AS id MATCH (d:Disease {id: id})
+        WHERE EXISTS { (d)<-[:ASSOCIATED_WITH|MARKER_OF]-() } RETURN id
+    """
+    return {disease for (disease,) in graph.read(query, diseases=list(diseases))}
+
+
 def others_on_same_term(graph: Graph, disease: str) -> list[str]:
     query = f"MATCH (d:Disease {{id: $id}}) UNWIND {_SAME_TERM} AS name RETURN name ORDER BY name"
     return [name for (name,) in graph.read(query, id=disease)]
