@@ -22,6 +22,8 @@ NAMES = [
     *("Malonylcarnitine", "3-Hydroxybutyrylcarnitine", "Oleic acid", "Palmitic acid"),
     *("3-Hydroxydodecanoic acid", "N-Acetyl-L-valine", "Valylleucine", "Ethylacetic acid"),
     *("10Z-Nonadecenoic acid", "Retinoyl glucuronide", "Retinyl glucuronide", "Cortexolone"),
+    *("Calcidiol", "25-Hydroxyvitamin D2", "Bilirubin", "2-Hydroxyhexadecanoylcarnitine"),
+    *("5-Aminolevulinic acid", "Porphobilinogen"),
 ]
 # Name, skeleton, arrangement in space, and the count of stereocentres.
 STRUCTURES = [
@@ -89,6 +91,11 @@ def ids(names):
         (["glucose"], ["D-Glucose", "beta-D-Glucose"]),
         (["isoleucine"], ["L-Isoleucine"]),
         (["leucine/isoleucine", "Leu + Ile"], ["L-Leucine", "L-Isoleucine"]),
+        (["Xle", "xle (uM)"], ["L-Leucine", "L-Isoleucine", "L-Alloisoleucine"]),
+        (["25-hydroxyvitamin D", "25-OH vitamin D", "25(OH)D", "vitamin D, 25-hydroxy"],
+         ["Calcidiol", "25-Hydroxyvitamin D2"]),
+        (["25-OH vitamin D3", "25(OH)D3"], ["Calcidiol"]),
+        (["total bilirubin"], ["Bilirubin"]),
         (["leucinate"], ["Leucinic acid", "Hydroxyisocaproic acid"]),
         (["retinyl glucuronide"], ["Retinyl glucuronide"]),
         (["leucine/glucose", "C5/C14", "ethyl acetate", "PC 16:0-18:1(d7)", "palmitate (18:1)",
@@ -108,10 +115,22 @@ def test_the_list_tells_a_carnitines_code_from_an_acids(others, name):
     assert RESOLVER.identify([["C18:1"], *([other] for other in others)])[0].name == name
 
 
+def test_an_entry_of_a_class_helps_to_decide():
+    assert RESOLVER.identify([["ALA"], ["PBG"], ["uroporphyrin"]])[0].name.startswith("5-Amino")
+
+
+def test_a_code_is_not_shown_as_an_unusual_isomer():
+    assert analyte("C16-OH").ids == (ID["2-Hydroxyhexadecanoylcarnitine"],)
+    assert analyte("C16-OH").name == "C16-OH carnitine"
+    assert analyte("C4-OH").name == "3-Hydroxybutyrylcarnitine"
+
+
 def test_a_sum_is_never_one_record_even_where_only_one_is_loaded():
     assert RESOLVER.match("TG(18:2_32:0)").members
     with pytest.raises(NameNotResolvedError, match="group of isomers"):
         RESOLVER.one("TG(18:2_32:0)")
+    with pytest.raises(NameNotResolvedError, match="a sum that includes Calcidiol"):
+        RESOLVER.one("25(OH)D")
     assert RESOLVER.one("PC 16:0/18:1(9Z)").name == PC_9Z
 
 
@@ -155,6 +174,7 @@ def test_a_marker_that_hmdb_lacks_is_a_record_too():
         ("Leu", "amino-acids branched-chain-amino-acids neutral-amino-acids"),
         ("leucine (d3)", ""),
         ("threonylproline", "dipeptides imidodipeptides"),
+        ("lyso-Gb3", "globotriaosylceramides"),
         ("PC 34:1", ""),
     ],
 )

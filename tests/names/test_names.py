@@ -119,6 +119,7 @@ def test_nothing_is_guessed(text, message):
         ("Cit", ["Glc", "Ala", "Total_C"], ["Citric acid"]),
         ("Cit", ["Ala"], ["Citrulline", "Citric acid"]),
         ("Cit", ["Glu", "Orn", "lactate"], ["Citrulline", "Citric acid"]),
+        ("Cit", ["C0", "C3", "Phe"], ["Citrulline"]),
         ("CA", ["CDCA", "GCA"], ["Cholic acid"]),
         ("MMA", ["ADMA", "SDMA"], []),
     ],

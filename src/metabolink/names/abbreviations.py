@@ -13,6 +13,7 @@ from metabolink.names.resolver import Entity
 from metabolink.names.spelling import plain
 
 NMR = "NMR"  # the family of Nightingale's measures
+AMINO_ACIDS = "amino acids"
 _FEWEST_LETTERS = 6  # of a synonym that is trusted
 _FEWEST_VOTES = 2  # entries of a meaning's family that a list needs to decide for it
 _LEAD = 3  # and how many times those of any other meaning
@@ -58,9 +59,19 @@ def of_compounds() -> Abbreviations:
 @cache
 def common_names() -> list[tuple[str, Meaning]]:
     """Names in wide use that HMDB's synonyms lack in some release, or give to another record."""
+    return _named_records("common_names.tsv")
+
+
+@cache
+def sums() -> list[tuple[str, Meaning]]:
+    """Names of tests that add several compounds up, each with one of its compounds."""
+    return _named_records("compound_sums.tsv")
+
+
+def _named_records(table: str) -> list[tuple[str, Meaning]]:
     return [
         (name, Meaning(row["accession"], row["name"], frozenset()))
-        for row in read_table("common_names.tsv")
+        for row in read_table(table)
         for name in _listed(row["also called"])
     ]
 

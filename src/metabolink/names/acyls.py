@@ -89,6 +89,17 @@ def of_carnitine(name: str) -> Acyl | None:
     return of_conjugate(name, "carnitine") or of_coded_carnitine(name)
 
 
+def as_assayed(name: str) -> str:
+    """A record's name, or its code where the name would mislead.
+
+    Sources file C16-OH under 2-hydroxyhexadecanoylcarnitine, an isomer that an assay cannot tell
+    from the 3-hydroxy form that patients make.
+    """
+    place = re.search(r"(\d+)-hydroxy", name.lower())
+    chain = of_carnitine(name) if place and place[1] != "3" else None
+    return f"{chain.code} carnitine" if chain else name
+
+
 def of_coded_carnitine(name: str) -> Acyl | None:
     """The chain of a code beside a word for carnitine: "CAR 16:1", "C5-DC acylcarnitine"."""
     rest, words = _CARNITINE_WORD.subn("", plain(name))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metabolink.names import compound_classes
+from metabolink.names import acyls, compound_classes
 from metabolink.names.compounds import CompoundResolver, ShorthandMatch
 from metabolink.names.resolver import Entity, Match
 from metabolink.names.spelling import hand
@@ -68,6 +68,7 @@ class MetaboliteResolver(CompoundResolver):
         ids = (*(one.id for one in records), *(one.id for one in pooled if one not in records))
         if len(match.entities) == 1:
             name = match.entities[0].name
+            name = acyls.as_assayed(name) if reading else name
         else:
             name = reading.name if reading else (names[0] if names else match).text
         return Analyte(match, name, ids, ";".join(sorted(ids)), classes, conflict)

@@ -5,22 +5,30 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import pyarrow as pa
 
-from metabolink.names import abbreviations, qualifiers, shorthand, spelling, synonyms
+from metabolink.names import (
+    abbreviations,
+    compound_classes,
+    qualifiers,
+    shorthand,
+    spelling,
+    synonyms,
+)
 from metabolink.names.abbreviations import Meaning
 from metabolink.names.compound_keys import Keys, rows_by_text
 from metabolink.names.measures import known_measures
 from metabolink.names.records import Records
-from metabolink.names.resolver import Entity, Lookup, Match, Resolver, Tier
+from metabolink.names.resolver import Entity, Find, Lookup, Match, Resolver, Tier
 from metabolink.names.shorthand import Reading
 from metabolink.names.spelling import as_plain, as_written, folded, number_after
 
 Families = list[frozenset[str]]  # of each entry of a list
 
 _FEWEST_LETTERS_FOR_KEY = 4
+_SUM = "sum"
 _NOT_LOADED = "not in the loaded HMDB"
 _NO_COMPOUND = "an NMR measure, and no single compound in the graph"
 _UNIT = re.compile(r" [(\[][^C].*")  # as in "C8 (uM)", and not in "C3-DC (C4-OH)"
@@ -52,15 +60,15 @@ class CompoundResolver(Resolver):
         loose = [
             Tier("NMR label", as_written, partial(_by_measure_label, lookup), None, _NO_COMPOUND),
             *(Tier("spelling", keys, lookup.exact("name")) for keys in forms),
-            Tier("common name", _as_long_name, self._by_common_name),
+            Tier("common name", _as_long_name, self._among(abbreviations.common_names())),
+            Tier(_SUM, as_plain, self._among(abbreviations.sums())),
             Tier("spelling", _as_long_name, records.by_name),
             Tier("spelling", _as_long_name, records.by_name_of_either_hand),
             *(Tier("synonym", keys, lookup.exact("synonyms"), doubt) for keys in forms),
             Tier("spelling", _as_long_name, records.by_name_of_any_stereo_form),
             Tier("synonym", _as_long_name, records.by_synonym, doubt),
         ]
-        common_names = [name for name, _ in abbreviations.common_names()]
-        super().__init__("metabolite", metabolites, exact, common_names)
+        super().__init__("metabolite", metabolites, exact, [name for name, _ in _listed_names()])
         self._loose = Resolver("metabolite", metabolites, loose)
 
     def match_all(self, texts: Iterable[str]) -> dict[str, Match]:
@@ -103,7 +111,9 @@ class CompoundResolver(Resolver):
                 (matches if is_settled else without_record)[text] = self._shorthand(text, readings)
         unmatched = _unmatched(matches)
         for text, match in self._loose.match_all(unmatched).items():
-            if not match.tier and (reading := shorthand.read_carnitine(text, self.records)):
+            if match.tier == _SUM:
+                match = _as_sum(match)
+            elif not match.tier and (reading := shorthand.read_carnitine(text, self.records)):
                 match = self._shorthand(text, [reading])
             matches[text] = match if match.tier else without_record.get(text, match)
         return {text: self._as_one_compound(match) for text, match in matches.items()}
@@ -145,19 +155,20 @@ class CompoundResolver(Resolver):
     def _rows(self, entities: list[Entity]) -> list[int]:
         return [self.records.row_of[entity.id] for entity in entities]
 
-    def _by_common_name(self, texts: set[str]) -> dict[str, set[int]]:
-        keys, meanings = self._common_names
-        found = rows_by_text(texts, keys, pa.array(range(len(meanings)), pa.int64()))
-        rows = {
-            text: {row for n in numbers for row in self._rows(self._records[meanings[n]])}
-            for text, numbers in found.items()
-        }
-        return {text: found for text, found in rows.items() if found}
+    def _among(self, listed: list[tuple[str, Meaning]]) -> Find:
+        """Finds the records of a table's names, in any spelling."""
+        names, meanings = zip(*listed, strict=True)
+        keys = cache(lambda: Keys(pa.array(names)))
 
-    @cached_property
-    def _common_names(self) -> tuple[pa.Array, list[Meaning]]:
-        names, meanings = zip(*abbreviations.common_names(), strict=True)
-        return Keys(pa.array(names)).strict, list(meanings)
+        def find(texts: set[str]) -> dict[str, set[int]]:
+            found = rows_by_text(texts, keys().strict, pa.array(range(len(names)), pa.int64()))
+            rows = {
+                text: {row for n in numbers for row in self._rows(self._records[meanings[n]])}
+                for text, numbers in found.items()
+            }
+            return {text: found for text, found in rows.items() if found}
+
+        return find
 
     def _abbreviation(self, text: str, meanings: list[Meaning]) -> Match:
         entities = [entity for meaning in meanings for entity in self._records[meaning]]
@@ -169,10 +180,7 @@ class CompoundResolver(Resolver):
 
     @cached_property
     def _records(self) -> dict[Meaning, list[Entity]]:
-        meanings = [
-            *abbreviations.of_compounds().all,
-            *(m for _, m in abbreviations.common_names()),
-        ]
+        meanings = [*abbreviations.of_compounds().all, *(m for _, m in _listed_names())]
         found = super().match_all(text for m in meanings for text in (m.id, m.name))
         return {m: found[m.id].entities or found[m.name].entities[:1] for m in meanings}
 
@@ -184,13 +192,26 @@ class CompoundResolver(Resolver):
         if match.tier == "NMR label":
             return frozenset({abbreviations.NMR})
         if codes := shorthand.family_shown(_UNIT.sub("", match.text)):
-            return frozenset(codes)
+            # The kits that write carnitines as codes measure amino acids beside them.
+            beside = [abbreviations.AMINO_ACIDS] if shorthand.CARNITINES in codes else []
+            return frozenset([*codes, *beside])
+        if not match.tier:  # "uroporphyrin" is no single record, and still one of the porphyrins
+            return frozenset(key.replace("-", " ") for key in compound_classes.of_name(match.text))
         if len(match.entities) != 1:
             return frozenset()
         return self._families_by_record.get(match.entities[0], frozenset())
 
     def _synonyms(self, entity: Entity) -> list[str]:
         return self.records.value(self.records.row_of[entity.id], "synonyms") or []
+
+
+def _listed_names() -> list[tuple[str, Meaning]]:
+    return [*abbreviations.common_names(), *abbreviations.sums()]
+
+
+def _as_sum(match: Match) -> Match:
+    refusal = f"a sum that includes {' and '.join(map(str, match.entities))}. Name one compound"
+    return Match(match.text, [], _SUM, refusal, match.entities)
 
 
 def _unmatched(matches: dict[str, Match]) -> list[str]:

@@ -13,6 +13,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from metabolink.names.acyls import as_assayed
 from metabolink.names.entities import Resolver
 from metabolink.names.identifiers import hmdb_accession
 from metabolink.names.signs import summarise
@@ -69,6 +70,7 @@ def _marker(given: str, name: str | None) -> dict[str, Any]:
         return {"id": given, "name": name[0].upper() + name[1:], "kind": "class"}
     name = name or given
     marker_id = COMPOUND + name.lower()
+    name = as_assayed(name)
     return {"id": marker_id, "name": name, "kind": "compound", "hmdb_id": hmdb_accession(given)}
 
 

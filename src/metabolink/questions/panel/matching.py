@@ -65,8 +65,9 @@ class Matcher:
                 (self._measure_of[i] for i in analyte.ids if i in self._measure_of), None
             )
             named = [labels[text].entities[0] for text in group if len(labels[text].entities) == 1]
-            # Cit is the label of a measure even where the list has decided for citrulline.
-            if measure is None and named and not (analyte.ids and named[0] in self._compound_of):
+            # Cit is a measure's label even where the list means citrulline, or leaves that open.
+            is_taken = analyte.ids or analyte.match.tier == "abbreviation"
+            if measure is None and named and not (is_taken and named[0] in self._compound_of):
                 measure = named[0]
                 if measure in self._compound_of:
                     [analytes[n]] = self.metabolites.identify([[self._compound_of[measure].id]])
