@@ -11,6 +11,7 @@ from importlib import resources
 from metabolink.graphml.panel import markers, relatives
 from metabolink.graphml.panel.markers import SIGNS, Candidate, Change, Profile
 from metabolink.graphml.panel.profiles import Expectations
+from metabolink.names.acyls import as_assayed
 from metabolink.names.analytes import MetaboliteResolver
 
 CLASS = "class:"
@@ -40,7 +41,7 @@ class Markers(dict[str, Marker]):
         self._names = names
 
     def __missing__(self, one: str) -> Marker:
-        return self.setdefault(one, Marker(self._names.get(one, one), [one]))
+        return self.setdefault(one, Marker(as_assayed(self._names.get(one, one)), [one]))
 
 
 @dataclass
