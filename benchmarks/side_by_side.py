@@ -6,8 +6,8 @@
 The first argument is the earlier version's source folder, or the Python that has it installed.
 SOURCES holds the files that both versions read, MORE_SOURCES those that only this one reads, and
 LINKS is the table that `evaluate` is timed on. Every job is a whole command. `ingest` and `demo`
-make a new database, with the jars and each version's class archive cached; the others find their
-server running.
+make a new database, once each version has filled a cache of its own with the jars and its class
+archive; the others find their server running.
 """
 
 import argparse
@@ -43,6 +43,7 @@ class Version:
         self.python = sys.executable if code.is_dir() else str(code.absolute())
         dropped = (*THREAD_LIMITS, "PYTHONPATH")
         self.environment = {key: v for key, v in os.environ.items() if key not in dropped}
+        self.environment["METABOLINK_CACHE"] = str(folder / "cache")  # each prepares its own jars
         if code.is_dir():
             self.environment["PYTHONPATH"] = str(code.resolve())
 

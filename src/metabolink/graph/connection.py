@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -69,6 +70,7 @@ class Graph:
         self._read_only = read_only
         self._driver = address.driver()
         self._kept: dict[Hashable, tuple[frozenset[str], Any]] = {}
+        self._turns: dict[Hashable, threading.Lock] = {}
         try:
             self._check_format()
         except BaseException:
@@ -139,9 +141,10 @@ class Graph:
         with self.session(neo4j.READ_ACCESS) as session:
             session.execute_read(lambda tx: tx.run(_SWAP_COUNT).consume())
             bookmark = session.last_bookmarks().raw_values
-        kept = self._kept.get(key)
-        if not (kept and bookmark and kept[0] == bookmark):
-            kept = self._kept[key] = bookmark, reading()
+        with self._turns.setdefault(key, threading.Lock()):  # a second asker waits for the first
+            kept = self._kept.get(key)
+            if not (kept and bookmark and kept[0] == bookmark):
+                kept = self._kept[key] = bookmark, reading()
         return cast(Result, kept[1])
 
     def swap_count(self) -> int | None:

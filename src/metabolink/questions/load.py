@@ -74,7 +74,8 @@ def create_demo(server: LocalServer) -> dict[str, str]:
         from metabolink.ingest.plan import plan
         from metabolink.ingest.source import ReadOptions
 
-        import_module("metabolink.questions.train")
+        for needed_later in ("metabolink.questions.train", "scipy.optimize"):
+            import_module(needed_later)
         with demo_folder(None) as folder:
             loads = plan([folder], None, None, ReadOptions())
             fill(server, start, read_all(loads))

@@ -41,6 +41,10 @@ def is_named_by_a_source(disease: str) -> str:
 
 def link_surplus(graph: Graph) -> dict[str, int]:
     """How many more relationships the graph has than the tables, by `TYPE-End`, where not 0."""
+    return graph.until_next_commit("link surplus", lambda: _link_surplus(graph))
+
+
+def _link_surplus(graph: Graph) -> dict[str, int]:
     expected: Counter[str] = Counter({name.partition("-")[2]: 0 for name in LINKS})
     for name, rows, _ in graph.read(_ROWS):
         if name in LINKS:
