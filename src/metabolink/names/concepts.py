@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -85,19 +85,10 @@ class Vocabulary:
 
     def ancestors(self, concept_id: str) -> list[str]:
         """The nearest first."""
-        found = [concept_id]
-        for one in found:  # which grows meanwhile
-            if concept := self._concepts.get(one):
-                found += [parent for parent in concept.parents if parent not in found]
-        return found[1:]
+        return _reached(concept_id, self._parents)
 
     def descendants(self, concept_id: str) -> list[str]:
-        found, seen = [concept_id], {concept_id}
-        for one in found:  # which grows meanwhile
-            new = [child for child in self._children.get(one, ()) if child not in seen]
-            found += new
-            seen.update(new)
-        return found[1:]
+        return _reached(concept_id, self._children)
 
     def lineage(self, concept: Concept) -> list[str]:
         """Its name and those of its ancestors."""
@@ -112,6 +103,10 @@ class Vocabulary:
 
     def _by_key(self, key: str) -> list[Concept]:
         return self._names.get(key) or self._synonyms.get(key) or []
+
+    @cached_property
+    def _parents(self) -> dict[str, Sequence[str]]:
+        return {concept.id: concept.parents for concept in self._concepts.values()}
 
     @cached_property
     def _children(self) -> dict[str, list[str]]:
@@ -143,3 +138,13 @@ class Vocabulary:
             for key in {name_key(s) for s in concept.synonyms if len(s) >= SHORTEST_SYNONYM}:
                 found[key].append(concept)
         return found
+
+
+def _reached(start: str, steps: Mapping[str, Sequence[str]]) -> list[str]:
+    """All that the steps lead to from the start, the nearest first."""
+    found, seen = [start], {start}
+    for one in found:  # which grows meanwhile
+        new = [other for other in steps.get(one, ()) if other not in seen]
+        found += new
+        seen.update(new)
+    return found[1:]

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -48,7 +48,6 @@ class DiseaseResolver(Resolver):
     ) -> None:
         self._lookup = lookup = Lookup(diseases)
         self._diseases_of_gene = diseases_of_gene
-        self._rows = cache(lambda: {i: row for row, i in enumerate(diseases["id"].to_pylist())})
         by_name, by_alias = (partial(self._by_key, column) for column in ("name", "aliases"))
         by_id = lookup.exact("id", "mondo_id", "alt_ids")
         tiers = [
@@ -87,10 +86,10 @@ class DiseaseResolver(Resolver):
             return Match(match.text, refusal=refusal)
         if len(match.entities) < 2:
             return match
-        rows = [self._rows()[entity.id] for entity in match.entities]
+        rows = [self._row_of[entity.id] for entity in match.entities]
         first_twins = {self.entities["twin_of"][row].as_py() for row in rows} - {None}
         rows = [row for row in rows if not self.entities["twin_of"][row].is_valid]
-        rows += [self._rows()[i] for i in first_twins]
+        rows += [self._row_of[i] for i in first_twins]
         if match.tier in ("abbreviation", "spelling", "synonym"):
             rows = [row for row in rows if self._is_from("hmdb", row)] or rows
         return replace(match, entities=self.entities_at(set(rows)))
@@ -122,7 +121,7 @@ class DiseaseResolver(Resolver):
         """Orphanet adds a gene's mild and severe forms to its entry in OMIM."""
         found = {}
         for symbol in wanted:
-            if rows := {self._rows()[disease] for disease in self._diseases_of_gene(symbol)}:
+            if rows := {self._row_of[disease] for disease in self._diseases_of_gene(symbol)}:
                 found[symbol] = {r for r in rows if self.entities["omim_id"][r].is_valid} or rows
         return found
 

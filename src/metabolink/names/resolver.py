@@ -108,7 +108,11 @@ class Resolver:
 
     def values_of(self, entity: Entity, column: str) -> list[str]:
         """From a column of lists."""
-        return self.entities[column][self._ids_and_names[0].index(entity.id)].as_py() or []
+        return self.entities[column][self._row_of[entity.id]].as_py() or []
+
+    @cached_property
+    def _row_of(self) -> dict[str, int]:
+        return {one: row for row, one in enumerate(self._ids_and_names[0])}
 
     def entities_at(self, rows: Iterable[int]) -> list[Entity]:
         ids, names = self._ids_and_names
