@@ -11,7 +11,7 @@ from metabolink.graphml.mechanism.effects import Effect
 from metabolink.graphml.mechanism.wording import plain_name
 from metabolink.graphml.paths import Node, Path
 from metabolink.questions.entity import KINDS
-from metabolink.questions.finder import Found
+from metabolink.questions.found import Found
 
 Item = dict[str, Any]
 

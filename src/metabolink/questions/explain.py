@@ -9,7 +9,8 @@ from metabolink.graphml.evidence.reasons import all_reasons
 from metabolink.graphml.paths import Node, in_words
 from metabolink.graphml.tasks import task_of
 from metabolink.questions.drawings import drawing_of
-from metabolink.questions.finder import Finder, Found
+from metabolink.questions.finder import Finder
+from metabolink.questions.found import Found
 from metabolink.questions.predict.from_model import as_rows, score_asked
 from metabolink.questions.predict.stored import Row
 from metabolink.questions.predict.tested_pairs import with_tested

@@ -19,8 +19,6 @@ from metabolink.store.mappings import diseases_of_gene
 from metabolink.store.reactions import enzyme_genes, find_gene
 from metabolink.store.source_tables import Store
 
-__all__ = ["Finder", "Found"]
-
 _CLOSE_SYMBOL = 0.7  # the likeness from which a gene is suggested
 
 

@@ -10,7 +10,7 @@ from metabolink.graph.connection import Graph
 from metabolink.graphml.paths import LINKED_TO, Node, Path
 from metabolink.graphml.tasks import task_of
 from metabolink.notes import note
-from metabolink.questions.finder import Found
+from metabolink.questions.found import Found
 from metabolink.questions.predict.request import best_links
 from metabolink.questions.predict.tested_pairs import with_tested
 from metabolink.questions.workspace import Workspace

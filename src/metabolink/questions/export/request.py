@@ -16,7 +16,8 @@ from metabolink.progress import progress
 from metabolink.questions.export import tables
 from metabolink.questions.export.graph import Network, read_network, write_graphml
 from metabolink.questions.export.scores import scores
-from metabolink.questions.finder import Finder, Found
+from metabolink.questions.finder import Finder
+from metabolink.questions.found import Found
 from metabolink.questions.workspace import Workspace
 from metabolink.store.inputs import tasks_with_links
 from metabolink.store.runs import find_run, trained_tasks

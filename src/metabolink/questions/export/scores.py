@@ -23,7 +23,7 @@ from metabolink.questions.export.tables import (
     repeated,
     table_of_records,
 )
-from metabolink.questions.finder import Found
+from metabolink.questions.found import Found
 from metabolink.questions.predict.from_model import score_asked
 from metabolink.questions.stored_model import fitted_model
 from metabolink.questions.workspace import Workspace

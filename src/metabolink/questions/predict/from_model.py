@@ -16,7 +16,7 @@ from metabolink.graphml.ranking import best_pairs, rounded
 from metabolink.graphml.scoring import ScoredPairs, score_pairs
 from metabolink.notes import note
 from metabolink.progress import progress
-from metabolink.questions.finder import Found
+from metabolink.questions.found import Found
 from metabolink.questions.predict.stored import Question, Row
 from metabolink.store import sides
 from metabolink.store.mappings import twins_in_graph

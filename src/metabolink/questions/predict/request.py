@@ -9,7 +9,8 @@ from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
 from metabolink.graphml.tasks import DISEASE, DRUG, TASKS, task_of
 from metabolink.notes import note
-from metabolink.questions.finder import Finder, Found
+from metabolink.questions.finder import Finder
+from metabolink.questions.found import Found
 from metabolink.questions.predict.near_copies import first_rows, merge_near_copies
 from metabolink.questions.predict.stored import Question, Row, found_in, stored_answer
 from metabolink.questions.predict.tested_pairs import with_tested

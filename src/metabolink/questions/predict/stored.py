@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from metabolink.errors import InputError
 from metabolink.graph.connection import Graph
-from metabolink.questions.finder import Found
+from metabolink.questions.found import Found
 from metabolink.store.links import predicted_link_rows
 from metabolink.store.metabolites import biospecimens
 from metabolink.store.runs import Run
